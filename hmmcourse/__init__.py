@@ -1,0 +1,1 @@
+"""What staff run: releasing, collecting, grading, exporting and slides."""

@@ -1,0 +1,3 @@
+from hmmcourse.cli import main
+
+main(prog_name="hmmcourse")

@@ -1,0 +1,22 @@
+"""The catalogue of words for students and slides, in English and French.
+
+Each TOML file beside this one is a topic, and each of its keys has an `en` and an `fr` text.
+"""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+
+LANGUAGES = ("en", "fr")
+
+
+@cache
+def topic(name: str) -> dict[str, dict[str, str]]:
+    """Every text of one topic, by key and then by language."""
+    return tomllib.loads(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def say(key: str, language: str, /, **values: object) -> str:
+    """The text "topic.key" in a language, with its {fields} filled in. Nothing is escaped."""
+    name, _, entry = key.partition(".")
+    return topic(name)[entry][language].format(**values)

@@ -1,0 +1,10 @@
+"""Runs notebook cells in isolation. docs/isolation.md says what that covers.
+
+with Sandbox(Limits(), hidden=[course_root], preload=["numpy"]) as box:
+    results = box.run(["x = 1", "x + 1"], {"data/a.csv": Path(...)})
+"""
+
+from hmmcourse.sandbox.box import Sandbox, why_unavailable
+from hmmcourse.sandbox.results import CellResult, Ending, Limits
+
+__all__ = ["CellResult", "Ending", "Limits", "Sandbox", "why_unavailable"]

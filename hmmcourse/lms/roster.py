@@ -1,0 +1,60 @@
+"""Who was expected to hand in an assignment, as `collect` learnt it from the LMS."""
+
+import json
+import unicodedata
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from hmmcourse.errors import CourseError
+from hmmcourse.private import write_private
+
+
+@dataclass
+class Person:
+    """One student of one assignment."""
+
+    name: str = ""
+    email: str = ""
+    lms: str = ""
+    """Either moodle or canvas."""
+    lms_id: str = ""
+    identifiers: list[str] = field(default_factory=list)
+    """All that this student may rightly type as theirs, teammates' included, after `folded`.
+
+    Empty when the sheet cannot tell, as under blind marking.
+    """
+    group: str = ""
+    """The group whose one submission each of its members was given."""
+    prefix: str = ""
+    """How the names of their files start in the download. Their feedback starts the same way."""
+    problem: str = ""
+    """Why a person must look at what was collected, if one must."""
+    late: bool = False
+    """Canvas calls the work late, and gives no time."""
+    digest: str = ""
+    """Of the files as downloaded, so that collecting again changes only what is new."""
+
+
+Roster = dict[str, Person]
+"""By nbgrader's student id."""
+
+
+def folded(text: str) -> str:
+    """A text as it is compared: without letter case or spaces, and with accents in one form."""
+    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def load_roster(root: Path, assignment: str) -> Roster:
+    """The roster of an assignment. Empty if it was never collected from an LMS."""
+    path = root / "private" / "lms" / assignment / "roster.json"
+    try:
+        stored = json.loads(path.read_bytes()) if path.exists() else {}
+        return {student: Person(**person) for student, person in stored.items()}
+    except (ValueError, TypeError, AttributeError) as error:
+        raise CourseError(f"{path} is damaged ({error}). Delete it and collect again.") from error
+
+
+def save_roster(root: Path, assignment: str, roster: Roster) -> None:
+    stored = {student: asdict(person) for student, person in sorted(roster.items())}
+    text = json.dumps(stored, indent=1, ensure_ascii=False)
+    write_private(root, f"lms/{assignment}/roster.json", text.encode())

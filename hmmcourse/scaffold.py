@@ -1,0 +1,36 @@
+"""A new course folder, copied from the installed package."""
+
+import shutil
+from pathlib import Path
+
+from hmmcourse.errors import CourseError
+
+PARTS = (
+    "course",
+    "source",
+    "release",
+    "course.toml",
+    "nbgrader_config.py",
+    ".gitignore",
+    "autograded/README.md",
+)
+CLUTTER = shutil.ignore_patterns(".*", "__pycache__")
+
+
+def template_root() -> Path:
+    """Where the course is: inside an installed wheel, or else at the root of the checkout."""
+    package = Path(__file__).parent
+    return package / "template" if (package / "template").is_dir() else package.parent
+
+
+def new_course(root: Path) -> None:
+    """Copies the workbook, the assignments and the settings into a new or empty folder."""
+    if root.exists() and (not root.is_dir() or any(p.name != ".git" for p in root.iterdir())):
+        raise CourseError(f"{root} is not an empty folder. Name a new one.")
+    for part in PARTS:
+        original, copy = template_root() / part, root / part
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        if original.is_dir():
+            shutil.copytree(original, copy, ignore=CLUTTER, copy_function=shutil.copyfile)
+        elif original.exists():
+            shutil.copyfile(original, copy)

@@ -1,0 +1,33 @@
+"""A picture made of shapes, on a page that just fits them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+
+from hmmlib.display.picture import PAPER, Picture
+from hmmlib.display.shapes import Shape
+
+MARGIN = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Drawing(Picture):
+    """`shapes` go from back to front, and `origin` is the page's top left corner."""
+
+    shapes: tuple[Shape, ...]
+    origin: complex
+
+
+def draw(shapes: Sequence[Shape], alt: str) -> Drawing:
+    points = [point for shape in shapes for point in shape.extent()]
+    xs, ys = [point.real for point in points], [point.imag for point in points]
+    left, top = round(min(xs)) - MARGIN, round(min(ys)) - MARGIN
+    width, height = round(max(xs)) + MARGIN - left, round(max(ys)) + MARGIN - top
+    svg = (
+        f"<svg xmlns='http://www.w3.org/2000/svg' width='{width}' height='{height}' "
+        f"viewBox='{left} {top} {width} {height}' font-family='Helvetica,Arial,sans-serif' "
+        f"text-anchor='middle' role='img'><title>{escape(alt, quote=False)}</title>"
+        f"<rect x='{left}' y='{top}' width='{width}' height='{height}' fill='{PAPER}'/>"
+        f"{''.join(shape.svg() for shape in shapes)}</svg>"
+    )
+    return Drawing(svg, alt, width, height, tuple(shapes), complex(left, top))

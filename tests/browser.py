@@ -1,0 +1,138 @@
+"""JupyterLab on a folder, driven in Chromium. Import the `browser` fixture where it is needed."""
+
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+PATIENCE = 120  # seconds, enough for a loaded machine
+
+SETTINGS = {
+    # Draw every cell, not only those in view.
+    "notebook-extension/tracker": {"windowingMode": "none"},
+    "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
+    # The theme follows the colour scheme that a page is opened with.
+    "apputils-extension/themes": {"adaptive-theme": True},
+    "docmanager-extension/plugin": {"autosave": False},
+}
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        chromium = playwright.chromium.launch(executable_path=path)
+        yield chromium
+        chromium.close()
+
+
+@contextmanager
+def jupyterlab(root):
+    """Serve a folder on a free loopback port, with settings of its own. Yields a Lab."""
+    with tempfile.TemporaryDirectory() as scratch:
+        home, token = Path(scratch), secrets.token_hex()
+        for name, values in SETTINGS.items():
+            file = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(values))
+        environment = os.environ | {
+            "JUPYTER_TOKEN": token,
+            "JUPYTER_CONFIG_DIR": str(home / "config"),
+            "JUPYTER_DATA_DIR": str(home / "data"),
+            "JUPYTER_RUNTIME_DIR": str(home / "runtime"),
+            "JUPYTERLAB_SETTINGS_DIR": str(home / "settings"),
+            "JUPYTERLAB_WORKSPACES_DIR": str(home / "workspaces"),
+        }
+        command = [sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root"]
+        command += ["--ip=127.0.0.1", "--port=0", "--expose-app-in-browser"]
+        command += ["--LabApp.extension_manager=readonly"]
+        log = home / "server.log"
+        with log.open("w") as output:
+            server = subprocess.Popen(
+                command, cwd=root, env=environment, stdout=output, stderr=output
+            )
+        try:
+            yield Lab(wait_for_address(server, home / "runtime", log), token)
+        finally:
+            server.terminate()
+            try:
+                server.wait(30)
+            except subprocess.TimeoutExpired:
+                server.kill()
+
+
+def wait_for_address(server, runtime, log):
+    deadline = time.monotonic() + PATIENCE
+    while server.poll() is None and time.monotonic() < deadline:
+        if "is running at" in log.read_text():
+            return json.loads(next(runtime.glob("jpserver-*.json")).read_text())["url"]
+        time.sleep(0.1)
+    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
+
+
+class Lab:
+    def __init__(self, url, token):
+        self.url, self.token = url, token
+
+    @contextmanager
+    def open(self, browser, path, theme="light", width=1200, height=900):
+        """Open a notebook, named from the served folder, and wait for its kernel."""
+        context = browser.new_context(
+            color_scheme=theme, viewport={"width": width, "height": height}
+        )
+        context.set_default_timeout(PATIENCE * 1000)
+        try:
+            page = context.new_page()
+            workspace = f"lab/workspaces/{secrets.token_hex(4)}"
+            page.goto(f"{self.url}{workspace}/tree/{quote(str(path))}?token={self.token}")
+            notebook = Notebook(page)
+            notebook.wait_until_idle()
+            expect(page.locator("#jupyterlab-splash")).to_have_count(0, timeout=PATIENCE * 1000)
+            yield notebook
+            page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        finally:
+            context.close()
+
+
+class Notebook:
+    """An open notebook. `page` is Playwright's page, and `cells` locates its cells."""
+
+    def __init__(self, page):
+        self.page = page
+        self.cells = page.locator(".jp-Notebook .jp-Cell")
+
+    def command(self, name):
+        """Run one of JupyterLab's commands, and wait for it to end."""
+        self.page.evaluate("async name => { await jupyterapp.commands.execute(name) }", name)
+
+    def wait_until_idle(self):
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
+        )
+
+    def run_all(self):
+        self.command("notebook:run-all-cells")
+        self.wait_until_idle()
+
+    def type_into(self, cell, text):
+        """Replace the source of a cell (a locator), as a student would."""
+        cell.locator(".cm-content").click()
+        self.page.keyboard.press("ControlOrMeta+a")
+        self.page.keyboard.insert_text(text)
+
+    def save(self):
+        self.command("docmanager:save")
+
+    def errors(self):
+        """The text of every traceback and warning that the notebook shows."""
+        shown = self.page.locator("[data-mime-type='application/vnd.jupyter.stderr']")
+        return shown.all_inner_texts()

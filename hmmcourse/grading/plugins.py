@@ -1,0 +1,12 @@
+"""Makes stock nbgrader and formgrader use our marking and our feedback page."""
+
+from traitlets.config import Config
+
+
+def configure(c: Config) -> None:
+    """Call this from a course's nbgrader_config.py."""
+    c.Autograde.pre_convert_hook = "hmmcourse.grading.converters.register_assignment"
+    c.Autograde.sanitize_preprocessors = []
+    c.Autograde.autograde_preprocessors = ["hmmcourse.grading.converters.MarkSubmission"]
+    c.GenerateFeedback.preprocessors = []
+    c.GenerateFeedback.exporter_class = "hmmcourse.grading.converters.FeedbackExporter"

@@ -1,0 +1,14 @@
+"""Opens a model file as the kind of model that it describes."""
+
+from pathlib import Path
+from typing import Any
+
+from hmmlib.hmm import HMM
+from hmmlib.models.files import model_file, read_parameters
+
+
+def load(path: str | Path) -> Any:
+    """The model in a TOML file. Its example observations, if any, are `model.observations`."""
+    with model_file(path) as document:
+        title = str(document.get("title", ""))
+        return HMM.of(read_parameters(document), title, document.get("observations"))

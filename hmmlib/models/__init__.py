@@ -1,0 +1,1 @@
+"""Models: their probabilities, checked, and their files."""

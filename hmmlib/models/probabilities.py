@@ -1,0 +1,159 @@
+"""A checked table of probabilities, as floats and as exact fractions.
+
+The rule for rounded tables: a row that misses 1 by less than the rounding of its entries can
+explain, and by 0.02 at most, is divided by its sum. So 0.33 0.33 0.33 means thirds, while
+0.5 0.49 and 0.3 0.3 0.3 are errors.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from fractions import Fraction
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmlib.errors import ModelError
+from hmmlib.numerals import DEFAULT_FORMAT, UnreadableNumber, read_number
+from hmmlib.words import say
+
+MAX_ROUNDING_GAP = Fraction(2, 100)
+FLOAT_NOISE = 1e-6  # wide enough for float32
+
+
+@dataclass(frozen=True, eq=False)
+class Probabilities:
+    """One distribution, or one a row. Make it with `distribution` or `conditional`."""
+
+    floats: NDArray[np.float64]
+    given: NDArray[Any]
+    """The entries before any row was divided by its sum."""
+    rescaled: tuple[str, ...] = ()
+    """A sentence for each rounded row that was divided by its sum."""
+
+    @cached_property
+    def exact(self) -> NDArray[np.object_]:
+        """The same table as fractions. Large models never need it, so it is made on demand."""
+        fractions = np.frompyfunc(as_fraction, 1, 1)(self.given)
+        return _frozen(fractions / fractions.sum(axis=-1, keepdims=True))
+
+
+def as_fraction(value: Any) -> Fraction:
+    """The fraction that a number stands for: 0.3 is 3/10, and 1/3 as a float is a third."""
+    if isinstance(value, Fraction | Decimal):
+        return Fraction(value)
+    text = str(value)
+    written = Fraction(text)
+    simple = written.limit_denominator(10_000) if len(text) > 15 else written
+    return simple if float(simple) == value else written
+
+
+def distribution(values: Any, what: str, outcomes: Sequence[str]) -> Probabilities:
+    """Checks one distribution. `what` names it in errors: "the initial probabilities"."""
+    given = as_array(values, what)
+    if given.shape != (len(outcomes),):
+        raise ModelError(
+            f"{what} must be a list of {len(outcomes)} numbers, one for each of "
+            f"{listed(outcomes)}, but {_describe(given)}."
+        )
+    return _checked(given, [what], outcomes)
+
+
+def conditional(
+    values: Any, what: str, rows: Sequence[str], outcomes: Sequence[str]
+) -> Probabilities:
+    """Checks one distribution a row. `what` and a row name it: "the transitions from state"."""
+    given = as_array(values, f"{what} …")
+    if given.shape != (len(rows), len(outcomes)):
+        turned = given.shape == (len(outcomes), len(rows))
+        raise ModelError(
+            f"{what} … need {len(rows)} rows ({listed(rows)}) of {len(outcomes)} numbers "
+            f"({listed(outcomes)}), but {_describe(given)}." + (_TRANSPOSED if turned else "")
+        )
+    return _checked(given, [f"{what} {row}" for row in rows], outcomes)
+
+
+def as_array(values: Any, what: str) -> NDArray[Any]:
+    """A private copy of a table, with entries that are not plain numbers kept as they are."""
+    try:
+        array = np.array(values)
+    except ValueError:
+        lengths = listed([str(np.size(row)) for row in np.array(values, dtype=object)])
+        raise ModelError(f"{what} have rows of different lengths: {lengths}.") from None
+    return array if array.dtype.kind in "fiu" else np.array(values, dtype=object)
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    """Names for a message, cut short if there are many."""
+    return ", ".join(names[:most]) + (", …" if len(names) > most else "")
+
+
+_TRANSPOSED = " The table is probably transposed: write one row for each current state."
+
+
+def _describe(given: NDArray[Any]) -> str:
+    if given.ndim == 0:
+        return f"got {given.item()!r}"
+    return f"the shape is {' × '.join(map(str, given.shape))}"
+
+
+def _frozen(array: NDArray[Any]) -> NDArray[Any]:
+    array.flags.writeable = False
+    return array
+
+
+def _checked(given: NDArray[Any], rows: Sequence[str], outcomes: Sequence[str]) -> Probabilities:
+    table = given.reshape(len(rows), len(outcomes)).copy()
+    if table.dtype == object:
+        for (row, column), entry in np.ndenumerate(table):
+            table[row, column] = _read_entry(entry, f"in {rows[row]}, the entry {outcomes[column]}")
+    for row, column in np.argwhere(~((table >= 0) & (table <= 1 + FLOAT_NOISE)))[:1]:
+        entry = table[row, column]
+        shown = DEFAULT_FORMAT(entry) if isinstance(entry, Fraction) else str(entry)
+        raise ModelError(
+            f"in {rows[row]}, the entry {outcomes[column]} is {shown}. "
+            "A probability is a number from 0 to 1."
+        )
+    floats = np.ascontiguousarray(table, dtype=np.float64)
+    sums = floats.sum(axis=1)
+    rescaled = []
+    for row in np.flatnonzero(abs(sums - 1) > FLOAT_NOISE).tolist():
+        problem = f"{rows[row]} sum to {sums[row]:.7g}"
+        if not _is_rounded(table[row]):
+            turned = len(rows) > 1 and all(map(_is_rounded, table.T))
+            hint = f" Each column sums to 1.{_TRANSPOSED}" if turned else ""
+            raise ModelError(f"{problem}, not 1.{hint}")
+        rescaled.append(f"As written, {problem}, so they were divided by that sum.")
+    floats = floats / np.where(abs(sums - 1) > 1e-14, sums, 1)[:, None]
+    shape = given.shape
+    return Probabilities(
+        _frozen(floats.reshape(shape)), _frozen(table.reshape(shape)), tuple(rescaled)
+    )
+
+
+def _read_entry(entry: Any, place: str) -> Fraction:
+    if isinstance(entry, str):
+        try:
+            value = read_number(entry)
+        except UnreadableNumber as error:
+            reason = say(f"numerals.{error.reason}", "en")
+            raise ModelError(f"{place} is {entry[:40]!r}, which is {reason}.") from None
+    elif isinstance(entry, Real | Decimal) and not isinstance(entry, bool) and math.isfinite(entry):
+        value = as_fraction(entry)
+    else:
+        raise ModelError(f"{place} is {entry!r}. A probability is a number from 0 to 1.")
+    if 0 < value < 1 and float(value) == 0:
+        raise ModelError(f"{place} is too small: the least probability above 0 is 5e-324.")
+    return value
+
+
+def _is_rounded(row: NDArray[Any]) -> bool:
+    entries = [as_fraction(entry) for entry in row]
+    gap = abs(sum(entries, Fraction(0)) - 1)
+    places = next((n for n in range(7) if all((e * 10**n).denominator == 1 for e in entries)), 7)
+    explained = Fraction(len(entries), 2 * 10**places)
+    return gap <= FLOAT_NOISE or (gap < explained and gap <= MAX_ROUNDING_GAP)

@@ -1,0 +1,124 @@
+"""Reads a typed number, or its working, as an exact fraction. Nothing is ever executed."""
+
+import ast
+import operator
+import re
+import unicodedata
+from collections.abc import Callable
+from fractions import Fraction
+
+MAX_LENGTH = 500
+MAX_EXPONENT = 400
+MAX_BITS = 10_000
+MAX_DEPTH = 60
+
+_SIGNS = str.maketrans(
+    dict.fromkeys("×xX·⋅∙∗✕✖", "*")
+    | dict.fromkeys("−–—‐‑", "-")
+    | dict.fromkeys("÷⁄∕", "/")
+    | dict.fromkeys("{[", "(")
+    | dict.fromkeys("}]", ")")
+    | {";": ","}
+)
+_NUMBER = re.compile(
+    r"""(?P<digits>
+        \d*[.,]\d{3}(?:\ \d{3})*\ \d{1,3}(?![\d.,])  # decimals in groups of three: 0,044 277
+        | \d+[.,]\d+ | \d+\.?(?!\d) | \.\d+ | (?<![\d)%]),\d+(?![\d.,])
+    )(?:\ ?[eE](?P<exponent>[-+]?\d+))?(?P<percent>\ ?%)?""",
+    re.VERBOSE | re.ASCII,
+)
+_OPERATIONS: dict[type, Callable[[Fraction, Fraction], Fraction]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+}
+
+
+class UnreadableNumber(ValueError):
+    """`reason` is a key of the catalogue's topic "numerals"."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+def read_number(text: str) -> Fraction:
+    """The value of `0.45`, `0,45`, `9/20`, `45 %`, `4.5e-1`, `0,9 × 0,5` or `0,9 × 0,5 = 0,45`."""
+    if len(text) > MAX_LENGTH:
+        raise UnreadableNumber("too_large")
+    working = _plain_signs(_after_last_equals(text))
+    if alone := _NUMBER.fullmatch(working):
+        return _literal(alone)
+    if not re.fullmatch(r"[-+*/^(),@ ]+", _NUMBER.sub(" ", working)):
+        raise UnreadableNumber("not_a_number")
+    literals: list[Fraction] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        # Python's parser would round the numbers to floats, so it only sees their places.
+        literals.append(_literal(match))
+        return f" n{len(literals) - 1} "
+
+    shape = _NUMBER.sub(set_aside, working).replace("^", "**").replace("@", " max ")
+    shape = re.sub(r"([\d)])\s*(?=\(|max)|(\))\s*(?=n)", r"\1\2*", shape)  # 0.1 (…) is a product
+    try:
+        return _evaluate(ast.parse(shape.strip(), mode="eval").body, literals, depth=0)
+    except SyntaxError:
+        raise UnreadableNumber("not_a_number") from None
+    except ZeroDivisionError:
+        raise UnreadableNumber("division_by_zero") from None
+
+
+def _after_last_equals(text: str) -> str:
+    parts = [part for part in re.split("[=≈≃≅~]", text) if part.strip()]
+    return parts[-1] if parts else ""
+
+
+def _plain_signs(text: str) -> str:
+    if "@" in text:  # it stands for max below
+        raise UnreadableNumber("not_a_number")
+    text = re.sub("[⁻⁺]?[⁰¹²³⁴-⁹]+", r"^\g<0>", text)
+    text = re.sub("(?i)max", "@", unicodedata.normalize("NFKC", text)).translate(_SIGNS)
+    text = " ".join(text.replace("\u200b", "").split()).rstrip(". ")
+    # The French 4,5.10^-2, and 4.5×10-2 that lost its superscript when pasted.
+    return re.sub(r"(?<=\d)(?:\.10\^|\ ?\*\ ?10|(?<=[1-9])\.10)(?=-\d|\(-\d)", "*10^", text)
+
+
+def _literal(match: re.Match[str]) -> Fraction:
+    exponent = int(match["exponent"] or 0)
+    if abs(exponent) > MAX_EXPONENT:
+        raise UnreadableNumber("too_large")
+    value = Fraction(match["digits"].replace(" ", "").replace(",", "."))
+    exponent -= 2 if match["percent"] else 0
+    return value * Fraction(10) ** exponent if exponent else value
+
+
+def _evaluate(node: ast.expr, literals: list[Fraction], depth: int) -> Fraction:
+    def value(child: ast.expr) -> Fraction:
+        return _evaluate(child, literals, depth + 1)
+
+    if depth > MAX_DEPTH:
+        raise UnreadableNumber("too_large")
+    match node:
+        case ast.Name(name) if name != "max":
+            return literals[int(name[1:])]
+        case ast.UnaryOp(ast.USub(), operand):
+            return -value(operand)
+        case ast.UnaryOp(ast.UAdd(), operand):
+            return value(operand)
+        case ast.BinOp(base, ast.Pow(), exponent):
+            return _power(value(base), value(exponent))
+        case ast.BinOp(left, sign, right) if type(sign) in _OPERATIONS:
+            return _OPERATIONS[type(sign)](value(left), value(right))
+        case ast.Call(ast.Name("max"), [_, _, *_] as options, []):
+            return max(map(value, options))
+    raise UnreadableNumber("not_a_number")
+
+
+def _power(base: Fraction, exponent: Fraction) -> Fraction:
+    if exponent.denominator != 1:
+        raise UnreadableNumber("not_a_number")
+    bits = max(base.numerator.bit_length(), base.denominator.bit_length())
+    if abs(exponent) > MAX_EXPONENT or bits * abs(exponent) > MAX_BITS:
+        raise UnreadableNumber("too_large")
+    return base**exponent.numerator

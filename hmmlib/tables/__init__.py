@@ -1,0 +1,1 @@
+"""The lectures' tables, and how each entry comes from earlier ones."""

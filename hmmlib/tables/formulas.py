@@ -1,0 +1,111 @@
+"""The lectures' formula for each entry of each table, as an expression."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from hmmlib.tables.expressions import ONE, Entry, Expression, Operation, Parameter, Row
+
+KINDS = ("alpha", "filter", "beta", "smooth", "pairwise", "predict", "observation", "alpha_star")
+
+
+def combine(sign: Any, terms: Iterable[Expression]) -> Expression:
+    """Joins terms, leaving out factors of 1 and needless brackets."""
+    kept = tuple(term for term in terms if sign != "×" or term != ONE)
+    return kept[0] if len(kept) == 1 else Operation(sign, kept)
+
+
+def times(*factors: Expression) -> Expression:
+    return combine("×", factors)
+
+
+def over(numerator: Expression, denominator: Expression) -> Expression:
+    return Operation("/", (numerator, denominator))
+
+
+@dataclass(frozen=True)
+class Formulas:
+    """The formulas for one sequence of observations. They hold names only, and no numbers."""
+
+    states: Sequence[str]
+    symbols: Sequence[str]
+    observations: Sequence[str | None]
+
+    @property
+    def length(self) -> int:
+        return len(self.observations)
+
+    def rows(self, kind: str) -> Sequence[Row]:
+        """What a table lists down its side."""
+        if kind == "pairwise":
+            return list(product(self.states, self.states))
+        return {"observation": self.symbols, "likelihood": [""]}.get(kind, self.states)
+
+    def of(self, entry: Entry) -> Expression:
+        """How an entry comes from the model and from earlier entries."""
+        return getattr(self, entry.table)(entry.row, entry.time)
+
+    def emission(self, state: str, t: int) -> Expression:
+        symbol = self.observations[t - 1]
+        return ONE if symbol is None else Parameter("emission", state, symbol, t)
+
+    def transition(self, state: str, following: str, t: int) -> Expression:
+        return Parameter("transition", state, following, t)
+
+    def start(self, state: str) -> Expression:
+        return Parameter("initial", None, state, 1)
+
+    def arrivals(self, table: str, sign: str, i: str, t: int) -> Expression:
+        """The ways into state i at t, from the column before."""
+        if t == 1:
+            return self.start(i)
+        ways = (times(self.transition(j, i, t), Entry(table, j, t - 1)) for j in self.states)
+        return combine(sign, ways)
+
+    def alpha(self, i: str, t: int) -> Expression:
+        return times(self.emission(i, t), self.arrivals("alpha", "+", i, t))
+
+    def alpha_star(self, i: str, t: int) -> Expression:
+        return times(self.emission(i, t), self.arrivals("alpha_star", "max", i, t))
+
+    def beta(self, i: str, t: int) -> Expression:
+        if t == self.length:
+            return ONE
+        ways = (
+            times(self.emission(j, t + 1), self.transition(i, j, t + 1), Entry("beta", j, t + 1))
+            for j in self.states
+        )
+        return combine("+", ways)
+
+    def likelihood(self, _: str, t: int) -> Expression:
+        return combine("+", (Entry("alpha", j, t) for j in self.states))
+
+    def filter(self, i: str, t: int) -> Expression:
+        return over(Entry("alpha", i, t), self.likelihood("", t))
+
+    def smooth(self, i: str, t: int) -> Expression:
+        weights = {j: times(Entry("alpha", j, t), Entry("beta", j, t)) for j in self.states}
+        return over(weights[i], combine("+", weights.values()))
+
+    def pair_weight(self, pair: tuple[str, str], t: int) -> Expression:
+        i, j = pair
+        step = self.transition(i, j, t + 1), self.emission(j, t + 1)
+        return times(Entry("alpha", i, t), *step, Entry("beta", j, t + 1))
+
+    def pairwise(self, pair: tuple[str, str], t: int) -> Expression:
+        return over(self.pair_weight(pair, t), self.likelihood("", self.length))
+
+    def predict(self, i: str, k: int) -> Expression:
+        if k == 0:
+            return self.filter(i, self.length)
+        t = self.length + k
+        ways = (times(self.transition(j, i, t), Entry("predict", j, k - 1)) for j in self.states)
+        return combine("+", ways)
+
+    def observation(self, symbol: str, k: int) -> Expression:
+        t = self.length + k
+        ways = (
+            times(Parameter("emission", j, symbol, t), Entry("predict", j, k)) for j in self.states
+        )
+        return combine("+", ways)

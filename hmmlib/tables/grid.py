@@ -1,0 +1,74 @@
+"""A labelled grid of text, drawn as HTML or as plain text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import NamedTuple
+
+# Translucent, so that it suits the light theme and the dark one.
+HIGHLIGHT = "background:rgba(255,176,0,.3);font-weight:bold"
+
+
+class Cell(NamedTuple):
+    text: str
+    note: str = ""
+    """Written small, after the text."""
+    style: str = ""
+    tooltip: str = ""
+
+
+@dataclass(frozen=True, repr=False)
+class Grid:
+    """Every text in it is escaped when it becomes HTML."""
+
+    caption: str
+    headers: Sequence[Sequence[str]]
+    """The lines above the entries. Each starts with its corner."""
+    labels: Sequence[str]
+    cells: Sequence[Sequence[Cell]]
+    notes: Sequence[str] = ()
+
+    def text(self) -> str:
+        lines = [list(header) for header in self.headers] + [
+            [label, *(f"{cell.text} {cell.note}".strip() for cell in row)]
+            for label, row in zip(self.labels, self.cells, strict=True)
+        ]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        body = ["  ".join(map(str.ljust, line, widths)).rstrip() for line in lines]
+        return "\n".join(filter(None, [self.caption, *body, *self.notes]))
+
+    def html(self) -> str:
+        head = "".join(
+            "<tr>" + "".join(f"<th>{escape(text)}</th>" for text in header) + "</tr>"
+            for header in self.headers
+        )
+        body = "".join(
+            f'<tr><th scope="row">{escape(label)}</th>{"".join(map(_cell, row))}</tr>'
+            for label, row in zip(self.labels, self.cells, strict=True)
+        )
+        caption = f"<b>{escape(self.caption)}</b>" if self.caption else ""
+        notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
+        return (
+            f'<div class="mathjax_ignore" style="overflow-x:auto">{caption}'
+            '<table style="margin:.3em 0 .6em;font-size:1em;white-space:nowrap">'
+            f"<thead>{head}</thead><tbody>{body}</tbody></table>{notes}</div>"
+        )
+
+    def __repr__(self) -> str:
+        return self.text()
+
+    def _repr_html_(self) -> str:
+        return self.html()
+
+
+def side_by_side(grids: Sequence[Grid]) -> str:
+    """Several grids in a row that wraps, as HTML."""
+    inner = "".join(grid.html() for grid in grids)
+    return f'<div style="display:flex;flex-wrap:wrap;gap:.5em 2.5em">{inner}</div>'
+
+
+def _cell(cell: Cell) -> str:
+    style = f' style="{escape(cell.style)}"' if cell.style else ""
+    tooltip = f' title="{escape(cell.tooltip)}"' if cell.tooltip else ""
+    note = f" <small>{escape(cell.note)}</small>" if cell.note else ""
+    return f"<td{style}{tooltip}>{escape(cell.text)}{note}</td>"

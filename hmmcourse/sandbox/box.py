@@ -1,17 +1,53 @@
-"""The grader's side of the sandbox."""
+"""Runs whole notebooks, so that a cell which ends its process costs that cell only."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import functools
+import os
+import secrets
+import sys
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 from typing import Self
 
-from hmmcourse.sandbox.results import CellResult, Limits
+from hmmcourse.errors import CourseError
+from hmmcourse.sandbox.launcher import Launcher
+from hmmcourse.sandbox.outputs import error_output
+from hmmcourse.sandbox.results import CellResult, Ending, Limits
+from hmmcourse.sandbox.scratch import Files
+from hmmcourse.sandbox.session import Session
 
 
+@functools.cache
 def why_unavailable() -> str | None:
+    """Why students' code cannot be isolated on this machine, or None if it can."""
+    if sys.platform != "linux":
+        return "isolation needs Linux"
+    import ctypes
+
+    from landlock import landlock_abi_version
+
+    try:
+        ctypes.set_errno(0)
+        landlock_abi_version()
+    except (OSError, ValueError):
+        return "this kernel or container does not offer Landlock (Linux 5.13 and later do)"
+    try:
+        import pyseccomp  # noqa: F401
+    except (RuntimeError, OSError):
+        return "the system library libseccomp is not installed"
     return None
 
 
 class Sandbox:
+    """Runs one notebook at a time, each in a fresh process and a fresh folder.
+
+    Students' code can read only the system's software and Python's packages. `hidden` names what
+    must be kept from it even if it lies among those. `preload` names modules to import once for
+    all notebooks.
+    """
+
     def __init__(
         self,
         limits: Limits | None = None,
@@ -21,18 +57,86 @@ class Sandbox:
         preload: Iterable[str] = (),
     ) -> None:
         self.limits = limits or Limits()
+        self._isolate = isolate
+        self._hidden = [os.path.realpath(path) for path in [*hidden, os.path.expanduser("~")]]
+        self._preload = list(preload)
+        self._launchers: dict[bool, Launcher] = {}
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *error: object) -> None:
-        pass
+        self.close()
+
+    def close(self) -> None:
+        while self._launchers:
+            self._launchers.popitem()[1].close()
 
     def run(
-        self,
-        cells: Sequence[str],
-        files: Mapping[str, Path | bytes] | None = None,
-        *,
-        hide_hmmlib: bool = False,
+        self, cells: Sequence[str], files: Files | None = None, *, hide_hmmlib: bool = False
     ) -> list[CellResult]:
-        raise NotImplementedError
+        """One result for each cell. `files` are copied beside the notebook, by relative name."""
+        try:
+            return self._run(cells, files or {}, hide_hmmlib)
+        except BaseException:
+            self.close()  # the next notebook starts from a new server
+            raise
+
+    def _run(self, cells: Sequence[str], files: Files, hide_hmmlib: bool) -> list[CellResult]:
+        results: list[CellResult] = []
+        survived: list[int] = []
+        seed = secrets.randbits(32)  # the same in each attempt, so that a replay draws the same
+        seconds_left = self.limits.notebook_seconds
+        while len(results) < len(cells):
+            with closing(Session(self._launcher(hide_hmmlib), self.limits, files, seed)) as session:
+                # After a crash, the cells before it run again to bring their definitions back.
+                for index in [*survived, *range(len(results), len(cells))]:
+                    if seconds_left <= 0:
+                        spent = f"the notebook had run for {self.limits.notebook_seconds:g} s"
+                        return _give_up(results, len(cells), spent)
+                    started = time.monotonic()
+                    result = session.run(cells[index], index + 1)
+                    seconds_left -= time.monotonic() - started
+                    if index == len(results):
+                        results.append(result)
+                        if not session.alive:
+                            break
+                        survived.append(index)
+                    elif not session.alive:
+                        lost = f"cell {index + 1} could not be run again after a crash"
+                        return _give_up(results, len(cells), lost)
+        return results
+
+    def _launcher(self, hide_hmmlib: bool) -> Launcher:
+        if hide_hmmlib not in self._launchers:
+            self._check_system()
+            withheld = ["hmmcourse", "hmmlib"] if hide_hmmlib else ["hmmcourse"]
+            settings = {
+                "isolate": self._isolate,
+                "limits": asdict(self.limits),
+                "hidden": self._hidden,
+                "withheld": withheld,
+                "preload": [name for name in self._preload if name.split(".")[0] not in withheld],
+            }
+            self._launchers[hide_hmmlib] = Launcher(settings)
+        return self._launchers[hide_hmmlib]
+
+    def _check_system(self) -> None:
+        if not hasattr(os, "fork"):
+            raise CourseError(
+                "Students' code cannot be run on Windows. Grade this assignment in WSL 2, "
+                "or on Linux or macOS."
+            )
+        if self._isolate and (reason := why_unavailable()):
+            raise CourseError(
+                f"Students' code cannot be isolated here: {reason}. Grade on another machine, or "
+                "use `hmmcourse grade --no-isolation`, which runs their code with all your rights."
+            )
+
+
+def _give_up(results: list[CellResult], count: int, cause: str) -> list[CellResult]:
+    reason = f"The cell was not run: {cause}."
+    return results + [
+        CellResult([error_output("CellNotRunError", reason)], Ending.NOT_RUN, reason)
+        for _ in range(count - len(results))
+    ]

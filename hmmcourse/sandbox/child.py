@@ -1,0 +1,98 @@
+"""The life of one notebook's process, from the fork to its last cell."""
+
+import os
+import random
+import resource
+import signal
+import socket
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psutil
+
+from hmmcourse.sandbox import scratch
+from hmmcourse.sandbox.results import Limits
+from hmmcourse.sandbox.shell import Shell
+
+if TYPE_CHECKING:
+    from hmmcourse.sandbox.confine import Confinement
+
+_CHANNEL = 3
+_OPEN_FILES = 256
+_SPARE_TASKS = 2048
+
+
+def resource_limits(limits: Limits) -> dict[int, int]:
+    """The kernel's limits for a process forked from this one. `usage` watches the totals."""
+    wanted = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: limits.disk_bytes,
+        resource.RLIMIT_NOFILE: _OPEN_FILES,
+    }
+    if sys.platform == "linux":
+        wanted[resource.RLIMIT_AS] = psutil.Process().memory_info().vms + limits.memory_bytes
+        # This counts all of the user's threads, so it is only a backstop.
+        tasks = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[2])
+        wanted[resource.RLIMIT_NPROC] = 2 * tasks + _SPARE_TASKS + limits.processes
+    ceilings = {kind: resource.getrlimit(kind)[1] for kind in wanted}
+    return {
+        kind: value if ceilings[kind] == resource.RLIM_INFINITY else min(value, ceilings[kind])
+        for kind, value in wanted.items()
+    }
+
+
+def live(
+    shell: Shell,
+    request: dict[str, Any],
+    descriptors: Sequence[int],
+    limits: dict[int, int],
+    confinement: "Confinement | None",
+) -> None:
+    os.setsid()
+    for target, descriptor in zip((1, 2, _CHANNEL), descriptors, strict=True):
+        os.dup2(descriptor, target, inheritable=target != _CHANNEL)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)  # it was the connection to the server's owner
+    connection = socket.socket(fileno=_CHANNEL)
+
+    folder = Path(request["folder"])
+    _move_in(folder)
+    _seed(request["seed"])
+    listener = confinement.apply(folder) if confinement else None
+    socket.send_fds(connection, [b"!"], [] if listener is None else [listener])
+    os.closerange(_CHANNEL + 1, 4096)
+    for kind, value in limits.items():
+        resource.setrlimit(kind, (value, value))
+
+    shell.channel.connect(connection)
+    sys.stdout, sys.stderr = shell.channel.stdout, shell.channel.stderr
+    _run_cells(shell)
+
+
+def _move_in(folder: Path) -> None:
+    work, home = str(folder / scratch.WORK), str(folder / scratch.HOME)
+    os.chdir(work)
+    os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home)
+    tempfile.tempdir = home
+    sys.path.append(work)  # last, so that a numpy.py beside the notebook shadows nothing
+
+
+def _seed(seed: int) -> None:
+    """A fork would otherwise repeat the server's random numbers."""
+    random.seed(seed)
+    if numpy_random := sys.modules.get("numpy.random"):
+        numpy_random.seed(seed)
+
+
+def _run_cells(shell: Shell) -> None:
+    channel, execute, this_process = shell.channel, shell.execute, os.getpid()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    while cell := channel.receive():
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        verdict = execute(cell["source"], cell["number"])
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        if os.getpid() != this_process:  # the cell forked, and this is the copy
+            return
+        channel.send(type="done", token=cell["token"], **verdict)

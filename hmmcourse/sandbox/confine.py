@@ -1,0 +1,69 @@
+"""Takes a process's rights away for good (Linux). It needs neither root nor namespaces."""
+
+import ctypes
+import os
+import signal
+import struct
+from contextlib import suppress
+from pathlib import Path
+
+from landlock import FSAccess, Ruleset, landlock_abi_version
+
+from hmmcourse.sandbox import syscalls
+from hmmcourse.sandbox.readable import Readable
+
+# Landlock's first version, which Linux 5.15 has. Using no later right keeps one behaviour, and
+# one thing to test, on every kernel.
+_FIRST_RIGHTS = FSAccess(2 * FSAccess.MAKE_SYM - 1)
+_READ_FILE = FSAccess.READ_FILE | FSAccess.EXECUTE
+_DEVICES = FSAccess.MAKE_CHAR | FSAccess.MAKE_BLOCK
+
+# From <linux/prctl.h> and <linux/capability.h>.
+_PR_SET_PDEATHSIG, _PR_SET_CHILD_SUBREAPER = 1, 36
+_CAPABILITY_VERSION = 0x20080522
+_CAP_DAC = 0b110  # root reads an environment in another's home with these; Landlock still rules
+
+_libc = ctypes.CDLL(None, use_errno=True)
+
+
+class Confinement:
+    """Prepared once in the server, and applied in each process that it forks."""
+
+    def __init__(self, readable: Readable) -> None:
+        self._filter = syscalls.compile_filter()
+        self._rules = [
+            (os.devnull, FSAccess.READ_FILE | FSAccess.WRITE_FILE),
+            ("/proc/self", FSAccess.READ_FILE | FSAccess.READ_DIR),
+            *((str(path), FSAccess.READ_DIR) for path in readable.listings),
+            *(
+                (str(path), _READ_FILE | FSAccess.READ_DIR if path.is_dir() else _READ_FILE)
+                for path in readable.trees
+            ),
+        ]
+        ctypes.set_errno(0)  # the landlock package takes a stale errno for a failure
+        # REFER forbids nothing new: it lets a file move between the scratch folder's subfolders.
+        self._rights = _FIRST_RIGHTS | (FSAccess.REFER if landlock_abi_version() > 1 else 0)
+        self._scratch_rights = self._rights & ~_DEVICES
+        _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that the server can wait for orphans
+
+    def apply(self, scratch: Path) -> int | None:
+        """Gives the descriptor for `syscalls.judge_signal`, which this process must not keep."""
+        _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
+        _drop_capabilities()
+        ctypes.set_errno(0)
+        ruleset = Ruleset(self._rights)
+        for path, rights in self._rules:
+            with suppress(FileNotFoundError, PermissionError):  # then it stays out of reach
+                ruleset.allow(path, rules=rights)
+        ruleset.allow(scratch, rules=self._scratch_rights)
+        ruleset.apply()
+        return syscalls.load_filter(self._filter)
+
+
+def _drop_capabilities() -> None:
+    header = ctypes.create_string_buffer(struct.pack("Ii", _CAPABILITY_VERSION, 0))
+    held = (ctypes.c_uint32 * 6)()
+    _libc.capget(header, held)
+    kept = held[0] & _CAP_DAC
+    if _libc.capset(header, (ctypes.c_uint32 * 6)(kept, kept)) != 0:
+        raise OSError(ctypes.get_errno(), "the kernel refused to drop capabilities")

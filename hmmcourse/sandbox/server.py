@@ -1,0 +1,118 @@
+"""The warm process from which notebooks' processes are forked.
+
+It is told only where each one's folder is. Cells, files and outputs never pass through it, so
+there is nothing of one student's in the memory that the next inherits.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import socket
+import sys
+import traceback
+import warnings
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from hmmcourse.sandbox import child, readable, scratch
+from hmmcourse.sandbox.channel import Channel
+from hmmcourse.sandbox.results import Limits
+from hmmcourse.sandbox.shell import Shell
+
+if TYPE_CHECKING:
+    from hmmcourse.sandbox.confine import Confinement
+
+# What these packages import only on first use, which would be once for every student.
+_LATE_IMPORTS = {
+    "numpy": ["numpy.linalg", "numpy.ma", "numpy.random", "numpy.testing"],
+    "matplotlib.pyplot": ["matplotlib_inline.backend_inline"],
+}
+_REHEARSAL = ["def f(x):\n    return [x, 0.5]\nprint(end='')\nf(1)", "assert not f(1)", "f("]
+_NUMPY_REHEARSAL = "import numpy\nnumpy.testing.assert_allclose([1.0], [1])\nnumpy.eye(2) / 3"
+
+
+def main() -> None:
+    settings = json.loads(sys.argv.pop())
+    base = Path.cwd()
+    try:
+        _serve(socket.socket(fileno=0), base, settings)
+    finally:
+        scratch.remove(base)  # here, so that it is done even if the grader is killed
+    os._exit(0)
+
+
+def _serve(owner: socket.socket, base: Path, settings: dict[str, Any]) -> None:
+    confinement = _prepare_confinement(base, settings) if settings["isolate"] else None
+    sys.modules.update(dict.fromkeys(settings["withheld"]))  # type: ignore[arg-type]
+    shell = _warm_shell(settings["preload"])
+    limits = child.resource_limits(Limits(**settings["limits"]))
+    gc.collect()
+    gc.freeze()  # or each fork's first collection would copy the whole heap
+
+    with suppress(ConnectionError):
+        while True:
+            request, descriptors, _, _ = socket.recv_fds(owner, 8192, 3)
+            if not request:
+                return
+            if (pid := os.fork()) == 0:
+                try:
+                    child.live(shell, json.loads(request), descriptors, limits, confinement)
+                except BaseException:
+                    traceback.print_exc(file=sys.__stderr__)
+                finally:
+                    os._exit(1)
+            try:
+                for descriptor in descriptors:
+                    os.close(descriptor)
+                owner.sendall(b"%d" % pid)
+                owner.recv(1)  # the word to stop, or the end of the grader
+            finally:
+                exit_code = _end(pid)
+            owner.sendall(b"%d" % exit_code)
+
+
+def _prepare_confinement(base: Path, settings: dict[str, Any]) -> "Confinement":
+    from hmmcourse.sandbox.confine import Confinement
+
+    hidden, withheld = [Path(name) for name in settings["hidden"]], settings["withheld"]
+    loose = readable.link_loose_packages(base / "packages", hidden, withheld)
+    os.environ["PYTHONPATH"] = str(base / "packages")
+    return Confinement(readable.readable([*loose, base / scratch.HOME], hidden, withheld))
+
+
+def _warm_shell(preload: list[str]) -> Shell:
+    shell = Shell.start(Channel())
+    warnings.filterwarnings("ignore", "To exit: use")
+    for name in preload:
+        _try_import(name)
+    for package, names in _LATE_IMPORTS.items():
+        for name in names if package in sys.modules else []:
+            _try_import(name)
+    for source in [*_REHEARSAL, _NUMPY_REHEARSAL if "numpy" in sys.modules else ""]:
+        shell.execute(source, 1)
+    shell.reset(new_session=False)
+    shell.user_ns["In"][:] = [""]
+    if shell.history_manager:
+        shell.history_manager.input_hist_raw[:] = [""]
+    return shell
+
+
+def _try_import(name: str) -> None:
+    # If it fails, it fails again in the cell that asks for it, where it is reported.
+    with suppress(Exception, SystemExit):
+        importlib.import_module(name)
+
+
+def _end(group: int) -> int:
+    """Kills a notebook's processes, and waits until the last has gone."""
+    os.kill(group, signal.SIGKILL)  # it may not lead a group yet
+    with suppress(ProcessLookupError, PermissionError):  # macOS refuses a group of zombies
+        os.killpg(group, signal.SIGKILL)
+    _, status = os.waitpid(group, 0)
+    with suppress(ChildProcessError):
+        while True:
+            os.waitpid(-group, 0)
+    return os.waitstatus_to_exitcode(status)

@@ -1,0 +1,153 @@
+"""An IPython shell that sends its outputs down a channel, as a Jupyter kernel would."""
+
+import ast
+import builtins
+import re
+import shutil
+import subprocess
+import sys
+import traceback
+from pathlib import Path
+from typing import Any
+
+import IPython
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.lib.pretty import pretty
+from traitlets.config import Config
+
+from hmmcourse.sandbox.channel import Channel
+
+_MACHINERY = (str(Path(__file__).parent), str(Path(IPython.__file__).parent))
+_CELL_FILE = re.compile(r'File "<ipython-input-(\d+)-\w+>"')
+_KEEP_VALUE = "__keep_last_value__"
+_LONGEST_TEXT = 10_000
+
+
+class _ResultHook(DisplayHook):
+    shell: "Shell"
+
+    @property
+    def prompt_count(self) -> int:
+        return self.shell.execution_count
+
+    def quiet(self) -> bool:
+        return self.shell.ends_in_semicolon()
+
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.channel.send(type="execute_result", data=format_dict, metadata=md_dict)
+
+    def finish_displayhook(self) -> None:
+        pass
+
+
+class _Publisher(DisplayPublisher):
+    shell: "Shell"
+
+    def publish(self, data: Any, metadata: Any = None, *_: Any, **options: Any) -> None:
+        self.shell.channel.send(
+            type="update_display_data" if options.get("update") else "display_data",
+            data=data,
+            metadata=metadata,
+            display_id=(options.get("transient") or {}).get("display_id"),
+        )
+
+    def clear_output(self, wait: bool = False) -> None:
+        self.shell.channel.send(type="clear_output", wait=bool(wait))
+
+
+class Shell(InteractiveShell):
+    channel: Channel
+    _source = ""
+    _value: str | None = None
+    _outermost = False
+
+    @classmethod
+    def start(cls, channel: Channel) -> "Shell":
+        config = Config({"HistoryManager": {"enabled": False}})
+        shell = cls.instance(
+            config=config, displayhook_class=_ResultHook, display_pub_class=_Publisher
+        )
+        shell.channel = channel
+        setattr(builtins, _KEEP_VALUE, shell._keep_value)
+        return shell
+
+    def execute(self, source: str, number: int) -> dict[str, Any]:
+        """Runs a cell, and says how it ended whatever has been done to the display."""
+        if getattr(sys.stdout, "closed", sys.stdout is None):
+            sys.stdout = self.channel.stdout
+        if getattr(sys.stderr, "closed", sys.stderr is None):
+            sys.stderr = self.channel.stderr
+        self._source, self._value, self._outermost = source, None, True
+        self.execution_count = number
+        if self.history_manager:
+            # With store_history, IPython would spend tens of milliseconds colouring each error.
+            self.history_manager.store_inputs(number, source)
+        result = InteractiveShell.run_cell(self, source)
+        error = (
+            result.error_in_exec if result.error_before_exec is None else result.error_before_exec
+        )
+        return {
+            "error": None if error is None else _describe(error),
+            "out_of_memory": isinstance(error, MemoryError),
+            "value": self._value,
+        }
+
+    async def run_ast_nodes(self, nodelist: list[ast.stmt], *args: Any, **kwargs: Any) -> Any:
+        outermost, self._outermost = self._outermost, False
+        if outermost and nodelist and isinstance(last := nodelist[-1], ast.Expr):
+            last.value = ast.Call(ast.Name(_KEEP_VALUE, ast.Load()), [last.value], [])
+            ast.fix_missing_locations(last)
+        return await super().run_ast_nodes(nodelist, *args, **kwargs)
+
+    def _keep_value(self, value: object) -> object:
+        if value is not None and not self.ends_in_semicolon():
+            self._value = pretty(value)[:_LONGEST_TEXT]
+        return value
+
+    def ends_in_semicolon(self) -> bool:
+        return ";" in self._source and bool(
+            DisplayHook.semicolon_at_end_of_expression(self.transform_cell(self._source))
+        )
+
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
+        if (error := (exc_tuple or sys.exc_info())[1]) is not None:
+            self.channel.send(type="error", **_describe(error))
+
+    def showsyntaxerror(self, *_: Any, **__: Any) -> None:
+        self.showtraceback()
+
+    def showindentationerror(self) -> None:
+        self.showtraceback()
+
+    def ask_exit(self) -> None:
+        raise SystemExit("exit() was called")
+
+    def enable_gui(self, gui: object = None) -> None:
+        pass
+
+    def enable_matplotlib(self, gui: object = None) -> Any:
+        """There is no screen, so `%matplotlib qt`, `widget` and the rest all draw inline."""
+        return super().enable_matplotlib("inline")
+
+    def system(self, cmd: str) -> None:
+        """`!command`. IPython's own version needs a terminal."""
+        self.channel.stdout.flush()
+        command = self.var_expand(cmd, depth=1)
+        done = subprocess.run(command, shell=True, executable=shutil.which("bash"))
+        self.user_ns["_exit_code"] = done.returncode
+
+
+def _describe(error: BaseException) -> dict[str, Any]:
+    report = traceback.TracebackException.from_exception(error)
+    report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
+    parts = [_CELL_FILE.sub(r"Cell In[\1]", part).rstrip("\n") for part in report.format()]
+    return {
+        "ename": type(error).__name__,
+        "evalue": str(report)[:_LONGEST_TEXT],
+        "traceback": [part[:_LONGEST_TEXT] for part in parts[-100:]],
+    }

@@ -1,0 +1,86 @@
+"""The files of a submitted or source folder. Links are never followed, and nothing is changed."""
+
+import fnmatch
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from nbgrader.utils import parse_utc
+
+from hmmcourse.grading.record import digest
+
+MOST_FILES = 5_000
+MOST_BYTES = 500 * 2**20
+EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
+CLUTTER = ("__MACOSX", "._*", ".DS_Store", "Thumbs.db", "desktop.ini", ".git")
+
+
+@dataclass
+class Folder:
+    files: dict[str, Path] = field(default_factory=dict)
+    """By relative name, with forward slashes."""
+    skipped: list[str] = field(default_factory=list)
+    """Links, and whatever else is not a plain file that can be read."""
+    too_large: bool = False
+    digest: str = ""
+
+    @property
+    def holds_work(self) -> bool:
+        return bool(self.skipped or self.too_large or self.files.keys() - EXCHANGE_FILES)
+
+    def timestamp(self) -> datetime | None:
+        """The time of submission in UTC. ValueError if the file that gives it is unreadable."""
+        if "timestamp.txt" not in self.files:
+            return None
+        try:
+            text = self.files["timestamp.txt"].read_text(encoding="utf-8-sig").strip()
+            return parse_utc(text) if text else None
+        except (ValueError, OverflowError) as error:
+            raise ValueError(
+                "timestamp.txt does not hold a time, so lateness is unknown"
+            ) from error
+
+
+def read_folder(path: Path, ignore: Sequence[str], *, trusted: bool = False) -> Folder:
+    """Lists a folder, which need not exist. Only the instructor's own is `trusted`."""
+    folder, contents, size = Folder(), {}, 0
+    patterns = [*ignore, *CLUTTER]
+    waiting = [(path, "")] if path.is_dir() else []
+    while waiting and not folder.too_large:
+        directory, prefix = waiting.pop()
+        try:
+            entries = list(os.scandir(directory))
+        except OSError:
+            folder.skipped.append(prefix or ".")
+            continue
+        for entry in entries:
+            name = prefix + entry.name
+            if any(fnmatch.fnmatch(entry.name, pattern) for pattern in patterns):
+                continue
+            if entry.is_dir(follow_symlinks=trusted):
+                waiting.append((Path(entry), name + "/"))
+            elif entry.is_file(follow_symlinks=trusted) and os.access(entry, os.R_OK):
+                size += entry.stat().st_size
+                if not trusted and (size > MOST_BYTES or len(contents) >= MOST_FILES):
+                    folder.too_large = True
+                    break
+                folder.files[name] = Path(entry)
+                with open(entry, "rb") as file:
+                    contents[name] = hashlib.file_digest(file, "sha256").hexdigest()
+            else:
+                folder.skipped.append(name)
+    folder.files = dict(sorted(folder.files.items()))
+    folder.skipped.sort()
+    folder.digest = digest(contents, folder.skipped, folder.too_large)
+    return folder
+
+
+def write_whole(path: Path, data: bytes) -> None:
+    """Replaces a file in one step, even one that nbgrader left read-only."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.part")
+    draft.write_bytes(data)
+    draft.replace(path)

@@ -1,0 +1,61 @@
+"""What marking finds in one submitted notebook, and the part of it that the gradebook keeps."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field, fields
+from datetime import datetime
+from typing import Any, Self
+
+
+@dataclass
+class Record:
+    """Stored as JSON beside nbgrader's own rows. Dictionaries are keyed by grade id."""
+
+    inputs: str = ""
+    """The digest of all that the marks came from. Empty if marking must be tried again."""
+    files: str = ""
+    """The digest of the submitted files."""
+    answers: dict[str, str] = field(default_factory=dict)
+    """The digest of the answer behind each mark."""
+    readable: bool = True
+    notes: list[str] = field(default_factory=list)
+    """What was repaired, or scored otherwise than stock nbgrader would."""
+    causes: dict[str, str] = field(default_factory=dict)
+    """Why a person must check a mark."""
+    reopened: dict[str, str] = field(default_factory=dict)
+    """The manual marks that no longer apply, and why."""
+    alerts: dict[str, list[str]] = field(default_factory=dict)
+    """Causes from outside the notebook: by kind, the grade id that settles it and the cause."""
+    unanswered: list[str] = field(default_factory=list)
+    facts: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """For the class report. Every declared exercise that was marked has an entry."""
+    identifier: str | None = None
+    secret_id: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**{key.name: stored[key.name] for key in fields(cls) if key.name in stored})
+
+    def causes_of(self, grade_id: str) -> list[str]:
+        own = [self.causes.get(grade_id), self.reopened.get(grade_id)]
+        alerts = [cause for cell, cause in self.alerts.values() if cell == grade_id]
+        return [cause for cause in own + alerts if cause]
+
+
+@dataclass
+class MarkedNotebook:
+    scores: dict[str, float | None]
+    """By grade id. None where only a person can give a mark."""
+    record: Record
+
+
+@dataclass
+class MarkedSubmission:
+    student: str
+    timestamp: datetime | None
+    notebooks: dict[str, MarkedNotebook]
+
+
+def digest(*parts: object) -> str:
+    """A short name for plain data, the same on every machine."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:32]

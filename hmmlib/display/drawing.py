@@ -18,8 +18,9 @@ class Drawing(Picture):
     origin: complex
 
 
-def draw(shapes: Sequence[Shape], alt: str) -> Drawing:
-    points = [point for shape in shapes for point in shape.extent()]
+def draw(shapes: Sequence[Shape], alt: str, room: Sequence[complex] = ()) -> Drawing:
+    """The page covers the shapes, and the points in `room`."""
+    points = [*room, *(point for shape in shapes for point in shape.extent())]
     xs, ys = [point.real for point in points], [point.imag for point in points]
     left, top = round(min(xs)) - MARGIN, round(min(ys)) - MARGIN
     width, height = round(max(xs)) + MARGIN - left, round(max(ys)) + MARGIN - top

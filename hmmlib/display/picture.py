@@ -70,7 +70,7 @@ def figure(width: float = 6.4, height: float = 2.6, **grid: Any) -> tuple[Figure
     from matplotlib.figure import Figure
 
     style: Any = {
-        "axes.prop_cycle": matplotlib.cycler(color=COLOURS),
+        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": "medium",

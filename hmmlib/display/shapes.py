@@ -96,6 +96,8 @@ class Arrow:
         return points[0]
 
     def extent(self) -> list[complex]:
+        if len(self.points) == 2:
+            return list(self.points)
         return [self.at(step / 8) for step in range(9)]
 
     def svg(self) -> str:

@@ -1,8 +1,24 @@
-"""A widget made from a function."""
+"""The widgets' entry points, which load ipywidgets only when they are called."""
 
 import inspect
 from collections.abc import Callable
 from typing import Any
+
+from hmmlib.hmm import HMM
+from hmmlib.tables.formulas import KINDS
+
+
+def stepper(
+    model: HMM, kind: str = "alpha", observations: Any = None, steps: int = 2, language: str = "en"
+) -> Any:
+    """Fill a table entry by entry. `steps` is how far a prediction looks ahead."""
+    from hmmlib.display.stepping import Stepper
+
+    if kind not in KINDS:
+        raise ValueError(f"there is no table {kind!r}. The tables are {', '.join(KINDS)}.")
+    if observations is None:
+        observations = model.observations or model.symbols[:4]
+    return Stepper(model, kind, observations, steps, language)
 
 
 def explore(function: Callable[..., object], **choices: Any) -> Any:

@@ -1,0 +1,145 @@
+"""The state diagram of a Markov chain or an HMM."""
+
+import cmath
+from typing import Any
+
+import numpy as np
+
+from hmmlib.display.drawing import Drawing, draw
+from hmmlib.display.picture import BLUE, FAINT, GREY, PALE_BLUE, PALE_GREY
+from hmmlib.display.shapes import Arrow, Box, Shape, Text, label, text_width, unit
+from hmmlib.numerals import NumberFormat
+from hmmlib.words import say
+
+MOST_STATES = 20
+MOST_SYMBOLS = 8  # listed under a state; the rest are summed up as "…"
+LINE = 17
+
+
+def written(probability: Any, language: str) -> str:
+    return NumberFormat.of(language, 4)(float(probability))
+
+
+def diagram(model: Any, language: str = "en") -> Drawing:
+    """States as rounded nodes, transitions as arrows, and what each state emits in a grey box."""
+    if len(model.states) > MOST_STATES:
+        raise ValueError(
+            f"A diagram has room for {MOST_STATES} states, and this model has {len(model.states)}."
+        )
+    transition = np.asarray(model.transition, dtype=float)
+    prior = getattr(getattr(model, "parameters", None), "prior", None)
+    key, start = ("display.prior", prior.floats) if prior else ("display.start", model.initial)
+    starts = [say(key, language, p=written(p, language)) if p else "" for p in start]
+    width = 22 + max(
+        *(text_width(name, 15) for name in model.states), *(text_width(s, 11) for s in starts), 26
+    )
+    centres, outwards = layout(transition, width)
+    nodes = [Box(centre, width, 48, 24, PALE_BLUE, BLUE, 1.5) for centre in centres]
+    emits = hasattr(model, "emission")
+
+    arrows: list[Shape] = []
+    labels: list[Shape] = []
+    for i, j in zip(*transition.nonzero(), strict=True):
+        if i == j:
+            arrow, along = loop(nodes[i], outwards[i][0 if emits else 1]), 0.5
+        else:
+            arrow, along = edge(nodes[i], nodes[j], bool(transition[j, i]), nodes)
+        arrows.append(Arrow(arrow, weight=1 + 1.5 * transition[i, j]))
+        labels += label(Arrow(arrow).at(along), written(model.transition[i][j], language))
+    for i, node in enumerate(nodes):
+        labels += [node, Text(node.centre - 7j * bool(starts[i]), model.states[i], size=15)]
+        if starts[i]:
+            labels.append(Text(node.centre + 11j, starts[i], GREY, size=11))
+        if emits:
+            labels += emission_box(node, outwards[i][2], emission_lines(model, i, language))
+    return draw(arrows + labels, describe(model, language))
+
+
+def layout(transition: np.ndarray, width: float) -> tuple[list[complex], list[list[complex]]]:
+    """Each node's centre, and three free directions from it, from the highest to the lowest."""
+    import networkx
+
+    graph = networkx.from_numpy_array(transition, create_using=networkx.DiGraph)
+    graph.remove_edges_from(list(networkx.selfloop_edges(graph)))
+    count = len(graph)
+    if count > 3 and all(abs(i - j) == 1 for i, j in graph.edges):
+        graph = networkx.path_graph(count, networkx.DiGraph)  # a walk along a line
+    if networkx.is_directed_acyclic_graph(graph):
+        layers = dict(enumerate(map(sorted, networkx.topological_generations(graph))))
+        places = networkx.multipartite_layout(graph, layers)
+        xs, ys = np.array([places[node] for node in range(count)]).T
+        spacing = np.ptp(xs) / (len(layers) - 1) if len(layers) > 1 else np.ptp(ys) / count or 1
+        rows = ys / spacing * 110
+        centres = xs / spacing * (width + 62) + 1j * rows
+        return list(centres), [[-1j, -1j, 1j]] * count
+    # The first state is on the left, or at the top left when there are more than two.
+    turn = -1 if count == 2 else -1j * cmath.exp(-1j * np.pi / count)
+    rays = [complex(*place) * turn for place in networkx.circular_layout(graph).values()]
+    rays = [unit(ray) for ray in rays]
+    radius = (width + (100 if count < 4 else 150)) / (2 * np.sin(np.pi / count))
+    return [radius * ray for ray in rays], [fan(ray) for ray in rays]
+
+
+def fan(ray: complex) -> list[complex]:
+    one, other = ray * cmath.exp(0.8j), ray * cmath.exp(-0.8j)
+    high, low = sorted([one, other], key=lambda side: (round(side.imag, 3), side.real))
+    return [high, ray, low]
+
+
+def loop(node: Box, direction: complex) -> tuple[complex, ...]:
+    out, back = (direction * cmath.exp(turn) for turn in (-0.45j, 0.45j))
+    start, end = node.rim(node.centre + out), node.rim(node.centre + back)
+    return start, start + 52 * out, end + 52 * back, end
+
+
+def edge(
+    source: Box, target: Box, two_way: bool, nodes: list[Box]
+) -> tuple[tuple[complex, ...], float]:
+    """An arrow's points, and how far along it the label goes."""
+    span, middle = target.centre - source.centre, (source.centre + target.centre) / 2
+    blocked = any(
+        node.holds(source.centre + span * step / 24)
+        for node in nodes
+        if node not in (source, target)
+        for step in range(24)
+    )
+    # Long arrows cross one another near their middles.
+    shortest = min(abs(node.centre - source.centre) for node in nodes if node is not source)
+    along = 0.22 if abs(span) > 1.3 * shortest and not blocked else 0.5
+    if not (two_way or blocked):
+        return (source.rim(target.centre), target.rim(source.centre)), along
+    bend = middle - 1j * unit(span) * (0.55 * abs(span) if blocked else 30)
+    return (source.rim(bend), bend, target.rim(bend)), along
+
+
+def emission_lines(model: Any, state: int, language: str) -> list[str]:
+    pairs = [(s, p) for s, p in zip(model.symbols, model.emission[state], strict=True) if p]
+    if len(pairs) <= MOST_SYMBOLS:
+        return [f"{symbol}: {written(p, language)}" for symbol, p in pairs]
+    likeliest = sorted(pairs, key=lambda pair: -pair[1])[: MOST_SYMBOLS - 1]
+    return [f"{symbol}: {written(p, language)}" for symbol, p in likeliest] + ["…"]
+
+
+def emission_box(node: Box, direction: complex, lines: list[str]) -> list[Shape]:
+    width, height = max(text_width(line, 12) for line in lines) + 14, LINE * len(lines) + 8
+    reach = abs(Box(0, width, height).rim(direction))
+    centre = node.rim(node.centre + direction) + direction * (26 + reach)
+    box = Box(centre, width, height, fill=PALE_GREY, stroke=FAINT)
+    top = centre - 1j * LINE * (len(lines) - 1) / 2
+    return [
+        Arrow((node.rim(centre), box.rim(node.centre)), dashed=True),
+        box,
+        *(Text(top + 1j * LINE * row, line, size=12) for row, line in enumerate(lines)),
+    ]
+
+
+def describe(model: Any, language: str) -> str:
+    sentences = [say("display.diagram", language)]
+    for i, state in enumerate(model.states):
+        moves = zip(model.states, model.transition[i], strict=True)
+        targets = "; ".join(f"{name}: {written(p, language)}" for name, p in moves if p)
+        sentences.append(say("display.moves", language, state=state, targets=targets))
+        if hasattr(model, "emission"):
+            symbols = "; ".join(emission_lines(model, i, language))
+            sentences.append(say("display.emits", language, symbols=symbols))
+    return " ".join(sentences)

@@ -13,7 +13,7 @@ from typing import Self
 
 from hmmcourse.errors import CourseError
 from hmmcourse.sandbox.launcher import Launcher
-from hmmcourse.sandbox.outputs import error_output
+from hmmcourse.sandbox.outputs import Page, error_output
 from hmmcourse.sandbox.results import CellResult, Ending, Limits
 from hmmcourse.sandbox.scratch import Files
 from hmmcourse.sandbox.session import Session
@@ -58,7 +58,7 @@ class Sandbox:
     ) -> None:
         self.limits = limits or Limits()
         self._isolate = isolate
-        self._hidden = [os.path.realpath(path) for path in [*hidden, os.path.expanduser("~")]]
+        self._hidden = [os.path.realpath(path) for path in [*hidden, Path(os.path.expanduser("~"))]]
         self._preload = list(preload)
         self._launchers: dict[bool, Launcher] = {}
 
@@ -87,6 +87,7 @@ class Sandbox:
         survived: list[int] = []
         seed = secrets.randbits(32)  # the same in each attempt, so that a replay draws the same
         seconds_left = self.limits.notebook_seconds
+        page = Page(self.limits.output_bytes)
         while len(results) < len(cells):
             with closing(Session(self._launcher(hide_hmmlib), self.limits, files, seed)) as session:
                 # After a crash, the cells before it run again to bring their definitions back.
@@ -95,9 +96,10 @@ class Sandbox:
                         spent = f"the notebook had run for {self.limits.notebook_seconds:g} s"
                         return _give_up(results, len(cells), spent)
                     started = time.monotonic()
-                    result = session.run(cells[index], index + 1)
+                    is_new = index == len(results)
+                    result = session.run(cells[index], index + 1, page if is_new else Page(0))
                     seconds_left -= time.monotonic() - started
-                    if index == len(results):
+                    if is_new:
                         results.append(result)
                         if not session.alive:
                             break

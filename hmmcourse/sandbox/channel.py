@@ -7,6 +7,7 @@ import json
 import os
 import socket
 import threading
+from collections.abc import Sequence
 from typing import Any
 
 
@@ -16,6 +17,13 @@ def _plain(value: object) -> str:
 
 _encode = json.JSONEncoder(default=_plain, skipkeys=True).encode
 _decode = json.JSONDecoder().decode
+
+
+def send(connection: socket.socket, data: bytes, descriptors: Sequence[int]) -> None:
+    if descriptors:  # not every system takes an empty list
+        socket.send_fds(connection, [data], descriptors)
+    else:
+        connection.sendall(data)
 
 
 class Channel:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import psutil
 
 from hmmcourse.sandbox import scratch
+from hmmcourse.sandbox.channel import send
 from hmmcourse.sandbox.results import Limits
 from hmmcourse.sandbox.shell import Shell
 
@@ -61,7 +62,7 @@ def live(
     _move_in(folder)
     _seed(request["seed"])
     listener = confinement.apply(folder) if confinement else None
-    socket.send_fds(connection, [b"!"], [] if listener is None else [listener])
+    send(connection, b"!", [] if listener is None else [listener])
     os.closerange(_CHANNEL + 1, 4096)
     for kind, value in limits.items():
         resource.setrlimit(kind, (value, value))

@@ -1,4 +1,4 @@
-"""Takes a process's rights away for good (Linux). It needs neither root nor namespaces."""
+"""Takes a process's rights away for good (Linux). It depends on neither root nor namespaces."""
 
 import ctypes
 import os
@@ -9,7 +9,7 @@ from pathlib import Path
 
 from landlock import FSAccess, Ruleset, landlock_abi_version
 
-from hmmcourse.sandbox import syscalls
+from hmmcourse.sandbox import scratch, shared_memory, syscalls
 from hmmcourse.sandbox.readable import Readable
 
 # Landlock's first version, which Linux 5.15 has. Using no later right keeps one behaviour, and
@@ -31,6 +31,7 @@ class Confinement:
 
     def __init__(self, readable: Readable) -> None:
         self._filter = syscalls.compile_filter()
+        self._has_shared_memory = shared_memory.is_possible()
         self._rules = [
             (os.devnull, FSAccess.READ_FILE | FSAccess.WRITE_FILE),
             ("/proc/self", FSAccess.READ_FILE | FSAccess.READ_DIR),
@@ -46,8 +47,12 @@ class Confinement:
         self._scratch_rights = self._rights & ~_DEVICES
         _libc.prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)  # so that the server can wait for orphans
 
-    def apply(self, scratch: Path) -> int | None:
+    def apply(self, folder: Path) -> int | None:
         """Gives the descriptor for `syscalls.judge_signal`, which this process must not keep."""
+        writable = [folder]
+        if self._has_shared_memory:
+            shared_memory.replace_by(folder / scratch.HOME)
+            writable.append(folder / scratch.HOME)
         _libc.prctl(_PR_SET_PDEATHSIG, signal.SIGKILL, 0, 0, 0)
         _drop_capabilities()
         ctypes.set_errno(0)
@@ -55,7 +60,7 @@ class Confinement:
         for path, rights in self._rules:
             with suppress(FileNotFoundError, PermissionError):  # then it stays out of reach
                 ruleset.allow(path, rules=rights)
-        ruleset.allow(scratch, rules=self._scratch_rights)
+        ruleset.allow(*writable, rules=self._scratch_rights)
         ruleset.apply()
         return syscalls.load_filter(self._filter)
 

@@ -9,12 +9,14 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from hmmcourse.errors import CourseError
 from hmmcourse.sandbox import scratch
-from hmmcourse.sandbox.readable import STAFF_PACKAGE
+from hmmcourse.sandbox.channel import send
+from hmmcourse.sandbox.readable import CHECKOUT
 
 _START_SECONDS = 300
 _MAIN = "from hmmcourse.sandbox.server import main; main()"
@@ -35,7 +37,7 @@ class Launcher:
         with theirs:
             self._server = subprocess.Popen(
                 [sys.executable, "-P", "-c", _MAIN, json.dumps(settings)],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=self._log,
                 stderr=self._log,
                 cwd=self.base,
@@ -53,7 +55,7 @@ class Launcher:
 
     def _ask(self, request: str, descriptors: Sequence[int]) -> int:
         try:
-            socket.send_fds(self._connection, [request.encode()], descriptors)
+            send(self._connection, request.encode(), descriptors)
             return int(self._connection.recv(32))
         except (OSError, ValueError) as error:
             self._log.seek(0)
@@ -63,7 +65,8 @@ class Launcher:
             ) from error
 
     def close(self) -> None:
-        self._connection.close()
+        with self._connection, suppress(OSError):
+            self._connection.shutdown(socket.SHUT_RDWR)  # a forked worker may hold a copy
         try:
             self._server.wait(10)
         except subprocess.TimeoutExpired:
@@ -81,8 +84,8 @@ def _environment(home: Path) -> dict[str, str]:
         for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep)
         if entry
     ]
-    if STAFF_PACKAGE.parent.name not in ("site-packages", "dist-packages"):
-        import_path.append(str(STAFF_PACKAGE.parent))
+    if CHECKOUT:
+        import_path.append(str(CHECKOUT))
     return {
         **{name: os.environ[name] for name in ("LD_LIBRARY_PATH",) if name in os.environ},
         **dict.fromkeys(_THREAD_POOLS.split(), "1"),  # each core has a submission of its own

@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import dataclass, field
 from typing import Any
 
 from hmmcourse.sandbox.results import Output
@@ -41,13 +42,21 @@ def reported_error(message: dict[str, Any]) -> Output:
     return error_output(name, text, message.get("traceback"))
 
 
-class CellOutputs:
-    """Collects one cell's outputs. `displays` is shared by a notebook's cells, for updates."""
+@dataclass
+class Page:
+    """What a notebook's cells share: the room left for outputs, and displays to update."""
 
-    def __init__(self, number: int, text_bytes: int, displays: dict[str, list[Output]]) -> None:
+    room: int
+    displays: dict[str, list[Output]] = field(default_factory=dict)
+
+
+class CellOutputs:
+    """Collects one cell's outputs. Leaving some out never changes how the cell ended."""
+
+    def __init__(self, number: int, text_bytes: int, page: Page) -> None:
         self.outputs: list[Output] = []
         self.error: Output | None = None
-        self._number, self._text_bytes, self._displays = number, text_bytes, displays
+        self._number, self._text_bytes, self._page = number, text_bytes, page
         self._room = text_bytes
         self._clear_next = False
 
@@ -70,8 +79,9 @@ class CellOutputs:
             case "display_data" | "update_display_data":
                 bundle, shown = _bundle(message), []
                 if display_id := message.get("display_id"):
-                    shown = self._displays.setdefault(str(display_id), [])
-                for output in shown:
+                    shown = self._page.displays.setdefault(str(display_id), [])
+                for output in shown if self._page.room > 0 else []:
+                    self._page.room -= len(str(bundle)) - len(str(output))
                     output.update(bundle)
                 output = {"output_type": "display_data", **bundle}
                 if kind == "display_data" and self._append(output):
@@ -84,22 +94,26 @@ class CellOutputs:
         room, self._room = self._room, self._room - len(text)
         if self._room < 0:
             text = text[:room] + _LEFT_OUT
-        if self.outputs and self.outputs[-1].get("name") == name:
+        if self._page.room > 0 and self.outputs and self.outputs[-1].get("name") == name:
             self.outputs[-1]["text"] += text
+            self._page.room -= len(text)
         else:
             self._append({"output_type": "stream", "name": name, "text": text})
 
     def _append(self, output: Output) -> bool:
         self._clear_if_due()
-        if len(self.outputs) < _MOST_OUTPUTS:
+        if len(self.outputs) < _MOST_OUTPUTS and self._page.room > 0:
             self.outputs.append(output)
+            self._page.room -= len(str(output))
             return True
-        if len(self.outputs) == _MOST_OUTPUTS:
+        if self._room >= 0:
+            self._room = -1
             self.outputs.append({"output_type": "stream", "name": "stdout", "text": _LEFT_OUT})
         return False
 
     def _clear_if_due(self) -> None:
         if self._clear_next:
+            self._page.room += sum(len(str(output)) for output in self.outputs)
             self.outputs, self._room, self._clear_next = [], self._text_bytes, False
 
 

@@ -1,5 +1,6 @@
 """What a student's code may read: the system's programs, Python and its packages."""
 
+import os
 import pkgutil
 import site
 import sys
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 STAFF_PACKAGE = Path(__file__).resolve().parents[1]
+# Run from a checkout, whose source/ holds solutions whichever course is being graded.
+CHECKOUT = STAFF_PACKAGE.parent if (STAFF_PACKAGE.parent / "pyproject.toml").exists() else None
 
 # Named one by one, because /etc, /usr/src, /opt and a conda root also hold what is not software.
 _UNDER_PREFIX = "bin sbin lib lib32 lib64 libexec include share pyvenv.cfg"
@@ -42,18 +45,18 @@ def link_loose_packages(links: Path, hidden: Iterable[Path], withheld: Iterable[
 
     An editable install puts a whole checkout on the path. Its packages are needed, not the rest.
     """
-    installed, private = _installed(), set(hidden)
+    installed, private = _installed(), {*hidden, CHECKOUT}
     links.mkdir()
     for entry in list(sys.path):
         folder = Path(entry).resolve()
-        if not folder.is_dir() or any(folder.is_relative_to(tree) for tree in installed):
+        is_installed = folder.name.endswith("-packages") or any(
+            map(folder.is_relative_to, installed)
+        )
+        if not os.path.isdir(folder) or (is_installed and folder not in private):
             continue
         sys.path.remove(entry)
-        if folder.name in ("site-packages", "dist-packages"):
-            sys.path.append(entry)
-            continue
         names = [module.name for module in pkgutil.iter_modules([entry])]
-        if folder == STAFF_PACKAGE.parent or folder in private:
+        if folder in private:
             names = [name for name in names if name == "hmmlib"]
         for name in set(names) - set(withheld):
             for path in [folder / name, *folder.glob(f"{name}.*")]:
@@ -72,18 +75,17 @@ def readable(extra: Iterable[Path], hidden: Iterable[Path], withheld: Iterable[s
     denied = {
         path.resolve()
         for path in [
-            *hidden,
-            STAFF_PACKAGE,
+            CHECKOUT or STAFF_PACKAGE,
             *(folder / name for folder in [*import_path, *package_folders] for name in withheld),
             *(root / "share" / "nbgrader" for root in _prefixes()),  # the default exchange
         ]
-        if path.exists()
-    }
+        if os.path.exists(path)
+    }.union(hidden)
     system = [Path(name).resolve() for name in _SYSTEM.split()]
     wanted = {*system, *_installed(), *import_path, *extra}
-    trees = {part for path in wanted if path.exists() for part in _without(path, denied)}
+    trees = {part for path in wanted if os.path.exists(path) for part in _without(path, denied)}
     outermost = [path for path in trees if trees.isdisjoint(path.parents)]
-    listings = [path for path in import_path if path.is_dir() and path not in denied]
+    listings = [path for path in import_path if os.path.isdir(path) and path not in denied]
     return Readable(sorted(outermost), listings)
 
 

@@ -19,7 +19,7 @@ class Limits:
     disk_bytes: int = 256 * MB
     processes: int = 64  # threads count too
     text_bytes: int = 100_000  # of a cell's printed text; the rest is left out, at no cost in marks
-    output_bytes: int = 20 * MB  # of all that a cell sends; past this it is stopped as a flood
+    output_bytes: int = 20 * MB  # a cell that sends more is stopped; a notebook keeps no more
 
 
 class Ending(StrEnum):

@@ -46,7 +46,7 @@ def main() -> None:
 
 def _serve(owner: socket.socket, base: Path, settings: dict[str, Any]) -> None:
     confinement = _prepare_confinement(base, settings) if settings["isolate"] else None
-    sys.modules.update(dict.fromkeys(settings["withheld"]))  # type: ignore[arg-type]
+    sys.modules.update(dict.fromkeys(settings["withheld"]))  # importing them now fails
     shell = _warm_shell(settings["preload"])
     limits = child.resource_limits(Limits(**settings["limits"]))
     gc.collect()

@@ -14,8 +14,8 @@ from typing import Any
 from hmmcourse.errors import CourseError
 from hmmcourse.sandbox import outputs, scratch, usage
 from hmmcourse.sandbox.launcher import Launcher
-from hmmcourse.sandbox.outputs import CellOutputs
-from hmmcourse.sandbox.results import MB, CellResult, Ending, Limits, Output
+from hmmcourse.sandbox.outputs import CellOutputs, Page
+from hmmcourse.sandbox.results import MB, CellResult, Ending, Limits
 
 _WATCH_SECONDS = 0.02
 _GRACE_SECONDS = 1.0  # for a cell to answer an interrupt
@@ -26,7 +26,6 @@ class Session:
     def __init__(self, launcher: Launcher, limits: Limits, files: scratch.Files, seed: int) -> None:
         self.alive = False
         self._launcher, self._limits = launcher, limits
-        self._displays: dict[str, list[Output]] = {}
         self._unread = bytearray()
         self._poll = select.poll()
         self._cleanup = ExitStack()
@@ -85,10 +84,10 @@ class Session:
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self._group, number)
 
-    def run(self, source: str, number: int) -> CellResult:
+    def run(self, source: str, number: int, page: Page) -> CellResult:
         """Runs one cell. If the process is not `alive` afterwards, nothing of the cell remains."""
         limits = self._limits
-        self._cell = CellOutputs(number, limits.text_bytes, self._displays)
+        self._cell = CellOutputs(number, limits.text_bytes, page)
         self._token = secrets.token_hex(8)
         self._verdict: dict[str, Any] | None = None
         self._received, self._hung_up = 0, False
@@ -101,7 +100,7 @@ class Session:
             # An interrupt keeps what the cell had defined so far, as it does in Jupyter.
             self._signal(signal.SIGINT)
             self._watch(_GRACE_SECONDS, self._received + MB)
-        verdict = self._verdict or {}
+        verdict: dict[str, Any] = self._verdict or {}
         if verdict.get("out_of_memory"):
             stop = Ending.LIMIT, f"asked for more than {limits.memory_bytes // MB} MB of memory"
         if not verdict or (stop and self._usage.is_short_of_memory()):
@@ -167,7 +166,10 @@ class Session:
         self._unread += data
         if b"\n" in data:
             *lines, self._unread = self._unread.split(b"\n")
-            for message in map(outputs.parse, filter(None, lines)):
+            for line in filter(None, lines):
+                message = outputs.parse(line)
+                if isinstance(text := message.get("text"), str):
+                    self._received -= len(line) + 2 - len(text)  # the wrapping is not output
                 if message.get("token") == self._token:
                     self._verdict = message
                 else:
@@ -187,8 +189,8 @@ class Session:
             return CellResult(shown, Ending.OK, value=None if value is None else str(value))
         if not any(output["output_type"] == "error" for output in shown):
             shown = [*shown, error]
-        reason = f"{error['ename']}: {error['evalue']}".strip(": \n").splitlines() or [""]
-        return CellResult(shown, Ending.ERROR, reason[0][:200])
+        summary = " ".join(f"{error['ename']}: {error['evalue']}".split())
+        return CellResult(shown, Ending.ERROR, summary.rstrip(":")[:200])
 
 
 _NAMES = {

@@ -148,6 +148,8 @@ def _describe(error: BaseException) -> dict[str, Any]:
     parts = [_CELL_FILE.sub(r"Cell In[\1]", part).rstrip("\n") for part in report.format()]
     return {
         "ename": type(error).__name__,
-        "evalue": str(report)[:_LONGEST_TEXT],
+        "evalue": (str(error.msg) if isinstance(error, SyntaxError) else str(report))[
+            :_LONGEST_TEXT
+        ],
         "traceback": [part[:_LONGEST_TEXT] for part in parts[-100:]],
     }

@@ -56,7 +56,7 @@ class Usage:
                 for descriptor in descriptors:
                     info = descriptor.stat()
                     if stat.S_ISREG(info.st_mode) and info.st_nlink == 0:
-                        deleted[info.st_ino] = info.st_size
+                        deleted[info.st_ino] = _size(info)
         yield from deleted.values()
 
 
@@ -65,9 +65,13 @@ def file_sizes(folder: Path) -> Iterator[int]:
     while waiting:
         with suppress(FileNotFoundError, NotADirectoryError), os.scandir(waiting.pop()) as entries:
             for entry in entries:
-                yield max(entry.stat(follow_symlinks=False).st_size, _SMALLEST_FILE)
+                yield _size(entry.stat(follow_symlinks=False))
                 if entry.is_dir(follow_symlinks=False):
                     waiting.append(entry.path)
+
+
+def _size(info: os.stat_result) -> int:
+    return max(info.st_blocks * 512, _SMALLEST_FILE)
 
 
 def _passes(sizes: Iterator[int], limit: int) -> bool:

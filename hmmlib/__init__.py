@@ -1,7 +1,19 @@
 """Reasoning over time, with tables that explain themselves."""
 
+from hmmlib.chain import Chain
 from hmmlib.errors import ImpossibleError, ModelError, ObservationError, UnderflowError
 from hmmlib.hmm import HMM
+from hmmlib.learning.counting import count_chain, count_hmm
 from hmmlib.loading import load
 
-__all__ = ["HMM", "ImpossibleError", "ModelError", "ObservationError", "UnderflowError", "load"]
+__all__ = [
+    "HMM",
+    "Chain",
+    "ImpossibleError",
+    "ModelError",
+    "ObservationError",
+    "UnderflowError",
+    "count_chain",
+    "count_hmm",
+    "load",
+]

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from hmmlib.chain import Chain
 from hmmlib.hmm import HMM
 from hmmlib.models.files import model_file, read_parameters
 
@@ -10,5 +11,7 @@ from hmmlib.models.files import model_file, read_parameters
 def load(path: str | Path) -> Any:
     """The model in a TOML file. Its example observations, if any, are `model.observations`."""
     with model_file(path) as document:
+        if "emission" not in document:
+            return Chain.from_document(document)
         title = str(document.get("title", ""))
         return HMM.of(read_parameters(document), title, document.get("observations"))

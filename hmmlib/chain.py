@@ -1,0 +1,151 @@
+"""A Markov chain. It is an HMM whose states show themselves, and shares that model's recursions."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hmmlib.errors import ImpossibleError, ModelError, UnderflowError
+from hmmlib.hmm import HMM
+from hmmlib.models.files import Document, read_parameters, section
+from hmmlib.models.observations import Names, encode
+from hmmlib.models.parameters import Parameters, names_of, width
+from hmmlib.models.probabilities import listed
+from hmmlib.tables.grid import Grid, side_by_side
+from hmmlib.tables.layout import model_grids
+from hmmlib.tables.table import Table
+
+
+@dataclass(frozen=True, init=False, repr=False, eq=False)
+class Chain:
+    """A Markov chain. Rows are the current state. In a sequence, None is a state not seen."""
+
+    _hmm: HMM
+
+    def __init__(
+        self, initial: Any, transition: Any, states: Iterable[object] | None = None
+    ) -> None:
+        names = names_of(states, "state", width(initial, "the initial probabilities"))
+        object.__setattr__(self, "_hmm", HMM(initial, transition, np.eye(len(names)), names, names))
+
+    @classmethod
+    def from_document(cls, document: Document) -> "Chain":
+        """The chain in a model file that has no [emission]."""
+        itself = {state: {state: 1} for state in section(document, "transition")}
+        parameters = read_parameters(document | {"emission": itself})
+        example = document.get("observations")
+        if example is not None:
+            example = encode(example, parameters.states, "state")
+        chain = cls.__new__(cls)
+        object.__setattr__(
+            chain, "_hmm", HMM.of(parameters, str(document.get("title", "")), example)
+        )
+        return chain
+
+    def as_hmm(self) -> HMM:
+        """The HMM in which each state emits its own name. Its `smooth` fills gaps."""
+        return self._hmm
+
+    @property
+    def parameters(self) -> Parameters:
+        return self._hmm.parameters
+
+    @property
+    def states(self) -> tuple[str, ...]:
+        return self._hmm.states
+
+    @property
+    def initial(self) -> NDArray[np.float64]:
+        return self._hmm.initial
+
+    @property
+    def transition(self) -> NDArray[np.float64]:
+        return self._hmm.transition
+
+    @property
+    def title(self) -> str:
+        return self._hmm.title
+
+    @property
+    def observations(self) -> Names | None:
+        """The example sequence in the chain's file."""
+        return self._hmm.observations
+
+    def probability(self, sequence: Any) -> float:
+        """P(X1:T) = P(X1) P(X2|X1) … P(XT|XT-1)."""
+        try:
+            return self._hmm.likelihood(self._read(sequence))
+        except UnderflowError:
+            raise UnderflowError(
+                "this sequence's probability is too small for a float. Use log_probability."
+            ) from None
+
+    def log_probability(self, sequence: Any) -> float:
+        """Its natural logarithm, which never underflows."""
+        seen = self._read(sequence)
+        codes = seen.codes
+        if codes.max() == len(self.states):  # a gap, which the forward recursion sums over
+            return self._hmm.log_likelihood(seen)
+        factors = np.append(self.initial[codes[0]], self.transition[codes[:-1], codes[1:]])
+        return float(np.log(factors).sum()) if factors.all() else -math.inf
+
+    def log_odds(self, sequence: Any, against: "Chain") -> float:
+        """log₂ of how many times likelier the sequence is here than under another chain."""
+        ours, theirs = self.log_probability(sequence), against.log_probability(sequence)
+        if ours == theirs == -math.inf:
+            raise ImpossibleError("neither chain can produce this sequence, so it has no odds.")
+        return (ours - theirs) / math.log(2)
+
+    def predict(self, sequence: Any, steps: int) -> Table:
+        """The distribution of the state 0 to `steps` steps after a sequence."""
+        return self._hmm.predict(self._read(sequence), steps)
+
+    def sample(self, length: int, seed: int | None = None) -> Names:
+        """A random sequence. The same seed gives the same one."""
+        return self._hmm.sample(length, seed).observations
+
+    def stationary(self) -> NDArray[np.float64]:
+        """The distribution that a step leaves unchanged, in the order of `states`."""
+        inside = self._closed_class()
+        flow = self.transition[np.ix_(inside, inside)].copy()
+        # What leaves a state is summed, since 1 - P(stay) would lose a tiny probability.
+        np.fill_diagonal(flow, 0)
+        np.fill_diagonal(flow, -flow.sum(axis=1))
+        flow[:, -1] = 1  # One balance equation is redundant. In its place, the shares sum to 1.
+        shares = np.zeros(len(self.states))
+        shares[inside] = np.linalg.solve(flow.T, np.eye(len(inside))[-1]).clip(0)
+        return shares
+
+    def _closed_class(self) -> NDArray[np.intp]:
+        """The states that the chain ends up among, and never leaves."""
+        from scipy.sparse.csgraph import connected_components
+
+        possible = self.transition > 0
+        count, group = connected_components(possible, connection="strong")
+        sources, targets = (group[ends] for ends in possible.nonzero())
+        closed = np.setdiff1d(range(count), sources[sources != targets])
+        classes = sorted((np.flatnonzero(group == number) for number in closed), key=min)
+        if len(classes) > 1:
+            traps = [f"{{{listed([self.states[i] for i in members])}}}" for members in classes]
+            raise ModelError(
+                f"this chain has several stationary distributions: it never leaves any of "
+                f"{listed(traps)}, so its long run depends on where it starts."
+            )
+        return classes[0]
+
+    def _read(self, sequence: Any) -> Names:
+        return encode(sequence, self.states, "state")
+
+    def _grids(self) -> list[Grid]:
+        return model_grids(self.parameters)[:2]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self.title, *map(Grid.text, self._grids())]))
+
+    def _repr_html_(self) -> str:
+        title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
+        return title + side_by_side(self._grids())

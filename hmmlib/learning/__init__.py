@@ -1,0 +1,1 @@
+"""Learning a model's probabilities from sequences."""

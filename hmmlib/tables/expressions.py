@@ -4,8 +4,8 @@ import math
 from collections.abc import Callable, Iterator
 from typing import Any, Literal, NamedTuple
 
-Row = str | tuple[str, str]
-"""A state, a symbol, or a pair of successive states."""
+Row = str | tuple[str, ...]
+"""A state, a symbol, or successive states."""
 
 
 class Entry(NamedTuple):
@@ -48,20 +48,25 @@ def leaves(expression: Expression) -> Iterator[Leaf]:
         yield expression
 
 
-def evaluate(expression: Expression, value_of: Callable[[Leaf], Any]) -> Any:
-    """An expression's value, in whatever type of number `value_of` gives."""
+_OPERATIONS: dict[str, Callable[[list[Any]], Any]] = {
+    "×": math.prod,
+    "+": sum,
+    "max": max,
+    "/": lambda values: values[0] / values[1],
+}
+
+
+def evaluate(
+    expression: Expression,
+    value_of: Callable[[Leaf], Any],
+    shorten: Callable[[Any], Any] | None = None,
+) -> Any:
+    """An expression's value, in the type that `value_of` gives. `shorten` rounds each operation."""
     if not isinstance(expression, Operation):
         return value_of(expression)
-    values = [evaluate(term, value_of) for term in expression.terms]
-    match expression.sign:
-        case "×":
-            return math.prod(values)
-        case "+":
-            return sum(values)
-        case "max":
-            return max(values)
-        case "/":
-            return values[0] / values[1]
+    values = [evaluate(term, value_of, shorten) for term in expression.terms]
+    result = _OPERATIONS[expression.sign](values)
+    return shorten(result) if shorten else result
 
 
 def pieces(expression: Expression) -> Iterator[Leaf | str]:
@@ -102,6 +107,8 @@ def label(leaf: Leaf, length: int) -> str:
             return f"P(H{t}={state},H{t + 1}={following}|{seen})"
         case Entry("observation", symbol):
             return f"P(S{length + t}={symbol}|{seen})"
+        case Entry("joint", path):
+            return f"P(S1:{t}, H1:{t}={','.join(path)})"
         case Entry("likelihood"):
             return f"P(S1:{t})"
         case Entry(table, state):

@@ -48,7 +48,10 @@ class Formulas:
 
     def emission(self, state: str, t: int) -> Expression:
         symbol = self.observations[t - 1]
-        return ONE if symbol is None else Parameter("emission", state, symbol, t)
+        return ONE if symbol is None else self.emits(state, symbol, t)
+
+    def emits(self, state: str, symbol: str, t: int) -> Expression:
+        return Parameter("emission", state, symbol, t)
 
     def transition(self, state: str, following: str, t: int) -> Expression:
         return Parameter("transition", state, following, t)
@@ -78,6 +81,12 @@ class Formulas:
         )
         return combine("+", ways)
 
+    def joint(self, path: Sequence[str], _: int) -> Expression:
+        factors = [self.start(path[0]), self.emission(path[0], 1)]
+        for t, (before, state) in enumerate(zip(path, path[1:], strict=False), 2):
+            factors += [self.transition(before, state, t), self.emission(state, t)]
+        return times(*factors)
+
     def likelihood(self, _: str, t: int) -> Expression:
         return combine("+", (Entry("alpha", j, t) for j in self.states))
 
@@ -88,12 +97,12 @@ class Formulas:
         weights = {j: times(Entry("alpha", j, t), Entry("beta", j, t)) for j in self.states}
         return over(weights[i], combine("+", weights.values()))
 
-    def pair_weight(self, pair: tuple[str, str], t: int) -> Expression:
+    def pair_weight(self, pair: Sequence[str], t: int) -> Expression:
         i, j = pair
         step = self.transition(i, j, t + 1), self.emission(j, t + 1)
         return times(Entry("alpha", i, t), *step, Entry("beta", j, t + 1))
 
-    def pairwise(self, pair: tuple[str, str], t: int) -> Expression:
+    def pairwise(self, pair: Sequence[str], t: int) -> Expression:
         return over(self.pair_weight(pair, t), self.likelihood("", self.length))
 
     def predict(self, i: str, k: int) -> Expression:
@@ -105,7 +114,5 @@ class Formulas:
 
     def observation(self, symbol: str, k: int) -> Expression:
         t = self.length + k
-        ways = (
-            times(Parameter("emission", j, symbol, t), Entry("predict", j, k)) for j in self.states
-        )
+        ways = (times(self.emits(j, symbol, t), Entry("predict", j, k)) for j in self.states)
         return combine("+", ways)

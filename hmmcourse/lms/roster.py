@@ -33,6 +33,12 @@ class Person:
     """Canvas calls the work late, and gives no time."""
     digest: str = ""
     """Of the files as downloaded, so that collecting again changes only what is new."""
+    collected: str = ""
+    """The digest of their folder in `submitted/` as `collect` left it."""
+
+    def problem_with(self, folder_digest: str) -> str:
+        """The problem, until staff have mended the folder by hand."""
+        return self.problem if self.collected in ("", folder_digest) else ""
 
 
 Roster = dict[str, Person]
@@ -41,7 +47,7 @@ Roster = dict[str, Person]
 
 def folded(text: str) -> str:
     """A text as it is compared: without letter case or spaces, and with accents in one form."""
-    return "".join(unicodedata.normalize("NFKC", text).casefold().split())
+    return "".join(unicodedata.normalize("NFKC", text).casefold().replace("’", "'").split())
 
 
 def load_roster(root: Path, assignment: str) -> Roster:

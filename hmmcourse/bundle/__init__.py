@@ -1,0 +1,94 @@
+"""The students' bundle: the workbook, the released assignments and hmmlib, in one zip."""
+
+import hashlib
+import io
+import json
+import tomllib
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+import hmmlib
+from hmmcourse.errors import CourseError
+from hmmcourse.scaffold import template_root
+from hmmcourse.term import load_term
+
+NAME = "hmm-workbook"
+STAFF_MARK = "# What staff need"
+SOLUTION_MARKS = (b"BEGIN SOLUTION", b"BEGIN HIDDEN TESTS", b"BEGIN MARK SCHEME")
+HERE = Path(__file__).parent
+
+PROJECT = """\
+[build-system]
+requires = ["hatchling>=1.26"]
+build-backend = "hatchling.build"
+
+[project]
+name = "hmmlib"
+version = {version}
+description = "The library of the HMM workbook"
+requires-python = {python}
+dependencies = {dependencies}
+
+[tool.hatch.build.targets.wheel]
+packages = ["hmmlib"]
+"""
+
+
+def write_bundle(root: Path) -> Path:
+    """Writes `bundle/hmm-workbook.zip` for the course in `root`. Same course, same bytes."""
+    files = _files(root / "course") | _files(root / "release")
+    for name, data in files.items():
+        if name.startswith("release/") and any(mark in data for mark in SOLUTION_MARKS):
+            raise CourseError(f"{root / name} holds a solution or a hidden test. Release it again.")
+    files |= _project_files()
+    files["start.py"] = (HERE / "start.py").read_bytes()
+    files["README.md"] = (HERE / f"README.{load_term(root).language}.md").read_bytes()
+
+    # Each edition unpacks into a folder of its own, so that it never lands on a student's answers.
+    edition = hashlib.sha256(b"".join(n.encode() + data for n, data in sorted(files.items())))
+    zipped = io.BytesIO()
+    with ZipFile(zipped, "w") as archive:
+        for name, data in sorted(files.items()):
+            member = ZipInfo(f"{NAME}-{edition.hexdigest()[:6]}/{name}")
+            member.external_attr = (0o100755 if name == "start.py" else 0o100644) << 16
+            archive.writestr(member, data, ZIP_DEFLATED)
+    path = root / "bundle" / f"{NAME}.zip"
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(zipped.getvalue())
+    return path
+
+
+def student_project(folder: Path) -> None:
+    """Writes hmmlib alone into a folder, as a project that pip installs."""
+    for name, data in _project_files().items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)
+
+
+def _project_files() -> dict[str, bytes]:
+    # Our own pyproject.toml lists the students' dependencies first, down to a comment.
+    ours = (template_root() / "pyproject.toml").read_text(encoding="utf-8")
+    project = tomllib.loads(ours[: ours.index(STAFF_MARK)] + "]")["project"]
+    text = PROJECT.format(
+        version=json.dumps(project["version"]),
+        python=json.dumps(project["requires-python"]),
+        dependencies=json.dumps(project["dependencies"], indent=4),
+    )
+    files = _files(Path(hmmlib.__file__).parent) | {"pyproject.toml": text.encode()}
+    if (licence := template_root() / "LICENSE").exists():
+        files["LICENSE"] = licence.read_bytes()
+    return files
+
+
+def _files(folder: Path) -> dict[str, bytes]:
+    """A folder's files, without the hidden ones and caches, by name from the folder's parent."""
+    files = {}
+    for path in folder.rglob("*"):
+        name = path.relative_to(folder.parent)
+        if any(part.startswith(".") or part == "__pycache__" for part in name.parts):
+            continue
+        if path.is_symlink() and folder.name != "hmmlib":
+            raise CourseError(f"{path} is a link, which could leak what it points to. Copy it.")
+        if path.is_file():
+            files[name.as_posix()] = path.read_bytes()
+    return files

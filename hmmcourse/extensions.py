@@ -1,0 +1,53 @@
+"""`extend`: one student's later due date."""
+
+from datetime import UTC, datetime, timedelta
+
+from hmmcourse.course import Course
+from hmmcourse.dates import read_date
+from hmmcourse.errors import CourseError
+from hmmcourse.lms.roster import folded, load_roster
+from hmmcourse.lms.students import class_directory, gradebook_emails
+from hmmcourse.term import load_term, set_extension
+
+
+def extend(course: Course, assignment: str, who: str, until: str | int | None) -> str:
+    """Sets an extension to a date or by a number of days, or removes it. Says what it did."""
+    course.notebooks(assignment)
+    term, roster = load_term(course.root), load_roster(course.root, assignment)
+    granted = term.extensions.get(assignment, {})
+    emails = dict.fromkeys(course.submitters(assignment), "") | gradebook_emails(course)
+    directory = class_directory(emails, roster)
+    # Until the class is collected, nothing can tell a new address from a mistyped one.
+    is_new = (not roster or folded(who) in granted) and directory.get(who) is None
+    student = folded(who) if is_new else directory.find(who)
+    if until is None:
+        if student not in granted:
+            raise CourseError(f"{student} has no extension for {assignment}.")
+        set_extension(course.root, assignment, student, None)
+        return f"{student} no longer has an extension for {assignment}."
+    if (usual := term.due.get(assignment)) is None:
+        raise CourseError(f"{assignment} has no due date to extend. Set one in course.toml.")
+    try:
+        zone = term.time_zone or UTC
+        due = usual + timedelta(days=until) if isinstance(until, int) else read_date(until, zone)
+    except ValueError as error:
+        raise CourseError(f"{error}. For a number of days, use --days.") from error
+    if due <= usual:
+        raise CourseError(f"{_shown(due)} is not after the due date, {_shown(usual)}.")
+    set_extension(course.root, assignment, student, due)
+    caution = " Nobody is known by that name yet: `collect` will check it." if is_new else ""
+    return f"{student} has until {_shown(due)} for {assignment}.{caution}"
+
+
+def listing(course: Course, assignment: str) -> str:
+    course.notebooks(assignment)
+    term = load_term(course.root)
+    due = term.due.get(assignment)
+    granted = sorted(term.extensions.get(assignment, {}).items())
+    lines = [f"  {who}: {_shown(date.astimezone(term.time_zone))}" for who, date in granted]
+    heading = f"{assignment} is due {_shown(due)}." if due else f"{assignment} has no due date."
+    return "\n".join([f"{heading} Extensions: {len(lines)}.", *lines])
+
+
+def _shown(date: datetime) -> str:
+    return f"{date:%Y-%m-%d %H:%M %Z}"

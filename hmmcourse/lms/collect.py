@@ -1,0 +1,251 @@
+"""`collect`: from an LMS's download to `submitted/`, the roster and the gradebook."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from zipfile import ZipFile
+
+from tzlocal import get_localzone
+
+from hmmcourse.course import Course
+from hmmcourse.dates import read_date
+from hmmcourse.errors import CourseError
+from hmmcourse.grading.folder import Folder, read_folder
+from hmmcourse.lms import archive, moodle, store, students, systems
+from hmmcourse.lms.arrange import Expected, Files, arrange
+from hmmcourse.lms.download import HandIn, match, sort_members
+from hmmcourse.lms.roster import Person, Roster, load_roster, save_roster
+from hmmcourse.lms.sheet import Row, Sheet
+from hmmcourse.term import load_term, set_extension
+
+
+@dataclass
+class Collected:
+    """What one run found. Each list and dictionary goes by student id."""
+
+    roster: Roster = field(default_factory=dict)
+    matched: dict[str, str] = field(default_factory=dict)
+    """Each is new, changed or unchanged."""
+    missing: list[str] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    unmatched: dict[str, Path] = field(default_factory=dict)
+    """Where each hand-in that is nobody's in the sheet was put, by its name and id in the zip."""
+    strays: list[str] = field(default_factory=list)
+    zone: tzinfo | None = None
+    """The zone in which the sheet's times were read, if it has any."""
+
+
+def collect(
+    course: Course,
+    assignment: str,
+    download: Path,
+    sheet_path: Path | None = None,
+    *,
+    matches: Sequence[tuple[str, str]] = (),
+    times: Sequence[tuple[str, str]] = (),
+    zone: tzinfo | None = None,
+) -> Collected:
+    """Collects a download. `matches` pair an id in the zip with a student, `times` a student
+    with when they handed in. Every refusal comes before anything is written."""
+    course.notebooks(assignment)
+    sheet = systems.read_sheet(sheet_path) if sheet_path else None
+    with archive.open_download(download) as opened:
+        hand_ins, strays = sort_members(opened, sheet)
+        rows = list(sheet.rows.values()) if sheet else []
+        directory = students.Directory((r, [r.lms_id, r.name, *r.identifiers]) for r in rows)
+        chosen = defaultdict(list)
+        for lms_id, who in matches:
+            chosen[lms_id].append(directory.find(who))
+        match(hand_ins, sheet, chosen)
+        if not any(hand_in.rows for hand_in in hand_ins):
+            raise CourseError(
+                f'No one in {download} (such as "{hand_ins[0].label}") is in the sheet. '
+                "Moodle's ids differ between assignments: give this assignment's own sheet. "
+                "For a group, the sheet needs its Group column, or else --match ID=STUDENT."
+            )
+        run = Collection(course, assignment, sheet, hand_ins, zone)
+        run.set_times(times)
+        run.report.strays = strays
+        return run.write(opened)
+
+
+class Collection:
+    """One run, from the moment that each hand-in has its rows."""
+
+    def __init__(
+        self,
+        course: Course,
+        assignment: str,
+        sheet: Sheet | None,
+        hand_ins: list[HandIn],
+        zone: tzinfo | None,
+    ) -> None:
+        self.course, self.assignment, self.hand_ins = course, assignment, hand_ins
+        self.term, self.lms = load_term(course.root), hand_ins[0].origin.lms
+        self.zone = zone or self.term.time_zone or get_localzone()
+        self.private = course.root / "private" / "lms" / assignment
+        self.earlier = load_roster(course.root, assignment)
+        self.rows = {row.lms_id: row for hand_in in hand_ins for row in hand_in.rows}
+        # Canvas's anonymous ids cannot tell who is missing.
+        if sheet and any(row.line for row in self.rows.values()):
+            self.rows |= sheet.rows
+        self.ids = students.student_ids(course, self.rows.values(), self.lms, self.earlier)
+        self.times: dict[str, datetime] = {}
+        self.report = Collected(roster=self._roster())
+        others = (name for name in course.assignments() if name != assignment)
+        notebooks = [path for name in others for path in course.source(name).glob("*.ipynb")]
+        self.expected = Expected.of(
+            course.source(assignment), course.release(assignment), notebooks
+        )
+
+    def _roster(self) -> Roster:
+        roster = {s: p for s, p in self.earlier.items() if p.digest or p.lms_id not in self.ids}
+        for lms_id, row in self.rows.items():
+            before = roster.get(self.ids[lms_id], Person())
+            identifiers = [*row.identifiers, lms_id] if row.identifiers else []
+            roster[self.ids[lms_id]] = replace(
+                before,
+                name=row.name if row.line else before.name or row.name,
+                email=row.email or before.email,
+                lms=self.lms,
+                lms_id=lms_id,
+                identifiers=list(dict.fromkeys(before.identifiers + identifiers)),
+            )
+        return roster
+
+    def set_times(self, times: Sequence[tuple[str, str]]) -> None:
+        directory = students.class_directory({}, self.report.roster)
+        for who, text in times:
+            try:
+                self.times[directory.find(who)] = read_date(text, self.zone, needs_time=True)
+            except ValueError as error:
+                raise CourseError(f"--time {who}: {error}.") from error
+
+    def write(self, download: ZipFile) -> Collected:
+        report = self.report
+        save_roster(self.course.root, self.assignment, report.roster)
+        self._take_extensions()
+        for hand_in in self.hand_ins:
+            files, skipped = hand_in.unpack(download)
+            if not hand_in.rows:
+                folder = self.private / "unmatched" / archive.portable(hand_in.label)
+                store.replace_folder(folder, files, self.private / "earlier" / folder.name)
+                report.unmatched[hand_in.label] = folder
+                continue
+            files, problems = arrange(files, self.expected)
+            for row in hand_in.rows:
+                self._store(hand_in, row, files, [*hand_in.doubts, *skipped, *problems])
+        for lms_id, row in self.rows.items():
+            student = self.ids[lms_id]
+            if student in report.matched:
+                continue
+            if self._folder(student).holds_work:
+                report.notes[student].append("not in this zip: the work collected before stays")
+                continue
+            report.missing.append(student)
+            if row.submitted:
+                report.notes[student].append("has a time in the sheet, but no file in this zip")
+        students.register(self.course, report.roster)
+        save_roster(self.course.root, self.assignment, report.roster)
+        return report
+
+    def _store(self, hand_in: HandIn, row: Row, files: Files, problems: list[str]) -> None:
+        student, origin = self.ids[row.lms_id], hand_in.origin
+        person, notes = self.report.roster[student], self.report.notes[student]
+        path, before = self.course.submitted(self.assignment, student), self._folder(student)
+        time, why_unknown = self._time(student, row, origin.late)
+        digest = store.digest(files)
+        is_same = path.is_dir() and digest == person.digest
+        if not is_same and time and (held := _time_of(before)) and time < held:
+            self.report.matched[student] = "unchanged"
+            notes.append("this zip is older than the work collected before, which stays")
+            return
+        state = "unchanged" if is_same else "changed" if path.is_dir() else "new"
+        self.report.matched[student] = state
+        if not is_same and (
+            old := store.replace_folder(path, files, self.private / "earlier" / student)
+        ):
+            notes.append(
+                f"handed in again; the earlier version is in {old.relative_to(self.course.root)}"
+            )
+        if time:
+            store.write_time(path, time)
+        elif why_unknown and not (path / "timestamp.txt").exists():
+            (problems if self.assignment in self.term.due else notes).append(why_unknown)
+        if row.draft:
+            notes.append("still a draft in Moodle")
+        if not problems and any(member.text_entry for member, _ in hand_in.members):
+            notes.append("also typed a text in the LMS, which is in their folder")
+        person.digest, person.late, person.group = digest, origin.late, hand_in.group
+        person.prefix = origin.prefix
+        if origin.lms_id != row.lms_id or hand_in.group:
+            person.prefix = self._own_prefix(hand_in, row)
+        if person.identifiers:
+            mates = (name for mate in hand_in.rows for name in mate.identifiers)
+            person.identifiers = list(dict.fromkeys([*person.identifiers, *mates]))
+        was_mended = is_same and before.digest != person.collected
+        if not was_mended:
+            person.problem = f"As collected, {'; '.join(problems)}." if problems else ""
+            person.collected = self._folder(student).digest
+            if problems:
+                self.report.problems[student] = "; ".join(problems)
+
+    def _own_prefix(self, hand_in: HandIn, row: Row) -> str:
+        """For work that came under another id. Canvas sends feedback only to the file's owner."""
+        if self.lms == "moodle":
+            return moodle.member_prefix(hand_in.origin.prefix, row)
+        return hand_in.origin.prefix if hand_in.origin.lms_id == row.lms_id else ""
+
+    def _time(self, student: str, row: Row, late: bool) -> tuple[datetime | None, str]:
+        """When the work was handed in, or else why that may matter and is not known."""
+        remedy = f'give it with --time "{student}=2027-01-23 09:30"'
+        if student in self.times:
+            return self.times[student], ""
+        if self.lms == "canvas":
+            return None, f"Canvas says late, and gives no time: {remedy}" if late else ""
+        if not row.submitted:
+            is_due = self.assignment in self.term.due
+            return None, f"no sheet gives the time of submission: {remedy}" if is_due else ""
+        self.report.zone = self.zone
+        try:
+            return read_date(row.submitted, self.zone, needs_time=True), ""
+        except ValueError as error:
+            return None, f"the time on line {row.line} of the sheet is not known: {error}"
+
+    def _take_extensions(self) -> None:
+        """Counts the extensions granted in Moodle, and those given before the class was known."""
+        root, roster, notes = self.course.root, self.report.roster, self.report.notes
+        granted = dict(self.term.extensions.get(self.assignment, {}))
+        directory = students.class_directory({}, roster)
+        for who in granted.keys() - roster.keys():
+            if (student := directory.get(who)) is None:
+                notes[who].append("has an extension, but is not in the class")
+                continue
+            granted[student] = max(granted[who], granted.get(student, granted[who]))
+            set_extension(root, self.assignment, student, granted[student])
+            set_extension(root, self.assignment, who, None)
+        for row in (row for row in self.rows.values() if row.extension):
+            student = self.ids[row.lms_id]
+            try:
+                due = read_date(row.extension, self.zone)
+            except ValueError as error:
+                notes[student].append(f"give Moodle's extension with `hmmcourse extend`: {error}")
+                continue
+            if student not in granted or granted[student] < due:
+                set_extension(root, self.assignment, student, due)
+                notes[student].append(f"extension until {due:%Y-%m-%d %H:%M}, as in Moodle")
+
+    def _folder(self, student: str) -> Folder:
+        path = self.course.submitted(self.assignment, student)
+        return read_folder(path, self.course.directory.ignore)
+
+
+def _time_of(folder: Folder) -> datetime | None:
+    with suppress(ValueError):
+        if time := folder.timestamp():
+            return time.replace(tzinfo=UTC)
+    return None

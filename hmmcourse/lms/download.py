@@ -1,0 +1,116 @@
+"""Sorts the members of a download by who handed them in, and finds their rows in the sheet."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+from zipfile import ZipFile, ZipInfo
+
+from hmmcourse.errors import CourseError
+from hmmcourse.lms import archive, moodle, systems
+from hmmcourse.lms.roster import folded
+from hmmcourse.lms.sheet import Origin, Row, Sheet
+
+
+@dataclass
+class HandIn:
+    """What one student or one group handed in."""
+
+    members: list[tuple[Origin, ZipInfo]] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)
+    """Whose work it is. Empty if the sheet does not say."""
+    group: str = ""
+    doubts: list[str] = field(default_factory=list)
+
+    @property
+    def origin(self) -> Origin:
+        """A file's rather than a text entry's, since feedback goes back under a file's name."""
+        return min((origin for origin, _ in self.members), key=lambda origin: origin.text_entry)
+
+    @property
+    def label(self) -> str:
+        return f"{self.origin.name} {self.origin.lms_id}".strip()
+
+    def unpack(self, download: ZipFile) -> tuple[dict[PurePosixPath, bytes], list[str]]:
+        """Its files, and what a person should know of those that could not be taken."""
+        unpacked = archive.Unpacked()
+        try:
+            unpacked.add(download, ((origin.file, member) for origin, member in self.members))
+        except archive.TooLarge as error:
+            return {}, [f"not unpacked: {error}"]
+        return unpacked.files, [f"not unpacked: {name}" for name in unpacked.skipped[:5]]
+
+
+def sort_members(download: ZipFile, sheet: Sheet | None) -> tuple[list[HandIn], list[str]]:
+    """The hand-ins, and the names of the members that are nobody's."""
+    found: dict[tuple[str, str], HandIn] = defaultdict(HandIn)
+    strays = []
+    for name, member in archive.files_of(download):
+        if archive.is_hidden(name.rpartition("/")[2]):
+            continue
+        origin = systems.origin(name, sheet.rows if sheet else ())
+        if origin is None:
+            strays.append(name)
+            continue
+        if sheet and sheet.lms != origin.lms:
+            raise CourseError(
+                f"{download.filename} is from {origin.lms.title()}, but {sheet.table.path} is "
+                f"from {sheet.lms.title()}."
+            )
+        found[origin.lms_id, origin.name].members.append((origin, member))
+    if not found:
+        raise CourseError(
+            f"No file in {download.filename} is named as Moodle or Canvas names a submission"
+            + (f' (the first is "{strays[0]}").' if strays else ": it is empty.")
+            + ' Give the zip from "Download all submissions" or "Download Submissions".'
+        )
+    return list(found.values()), strays
+
+
+def match(hand_ins: list[HandIn], sheet: Sheet | None, chosen: Mapping[str, Sequence[Row]]) -> None:
+    """Gives each hand-in its rows. `chosen` holds those that the TA named, by the zip's id."""
+    if unknown := chosen.keys() - {hand_in.origin.lms_id for hand_in in hand_ins}:
+        raise CourseError(f"--match: nothing in the zip has the id {', '.join(sorted(unknown))}.")
+    groups = defaultdict(list)
+    for row in sheet.rows.values() if sheet else ():
+        if row.group:
+            groups[folded(moodle.in_file_name(row.group))].append(row)
+    for hand_in in hand_ins:
+        origin = hand_in.origin
+        members = groups.get(folded(origin.name))
+        if origin.lms_id in chosen:
+            hand_in.rows = list(chosen[origin.lms_id])
+            hand_in.group = hand_in.label if len(hand_in.rows) > 1 else ""
+        elif members:  # the id is then the group's, which may well be some participant's too
+            hand_in.rows, hand_in.group = members, members[0].group
+        elif origin.anonymous or (sheet is None and origin.lms_id):
+            lms_id = f"anon-{origin.lms_id}" if origin.anonymous else origin.lms_id
+            hand_in.rows = [Row(0, lms_id, origin.name)]
+        elif sheet and (own := sheet.rows.get(origin.lms_id)):
+            hand_in.rows = [own]
+            if origin.lms == "moodle" and not _could_be(origin.name, own, sheet):
+                hand_in.doubts.append(f'the zip calls this id "{origin.name}", not "{own.name}"')
+    _drop_rivals(hand_ins, chosen)
+
+
+def _could_be(name: str, row: Row, sheet: Sheet) -> bool:
+    """Names never decide a match, but two that share no word mean a group or another sheet."""
+    words = set(re.findall(r"\w+", name.casefold()))
+    known = set(re.findall(r"\w+", moodle.in_file_name(row.name).casefold()))
+    is_blind = folded(name)[:8] in folded(f"participant {sheet.table.rows[row.line][0]}")
+    return not row.name or bool(words & known) or is_blind
+
+
+def _drop_rivals(hand_ins: list[HandIn], chosen: Mapping[str, Sequence[Row]]) -> None:
+    """Where two hand-ins claim one student, only one that the TA named, or is sure of, stands."""
+    claims = defaultdict(list)
+    for hand_in in hand_ins:
+        for row in hand_in.rows:
+            claims[row.lms_id].append(hand_in)
+    for lms_id, rivals in claims.items():
+        named = [rival for rival in rivals if rival.origin.lms_id in chosen]
+        best = named or [rival for rival in rivals if not rival.doubts] or rivals
+        for rival in rivals:
+            if len(best) > 1 or rival is not best[0]:
+                rival.rows = [row for row in rival.rows if row.lms_id != lms_id]

@@ -1,0 +1,187 @@
+"""`export`: from the gradebook as it stands to the two files that the LMS takes."""
+
+import io
+from collections import defaultdict
+from dataclasses import dataclass, field
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from hmmcourse.course import Course
+from hmmcourse.errors import CourseError
+from hmmcourse.grading.folder import write_whole
+from hmmcourse.lms import moodle, students, systems
+from hmmcourse.lms.roster import Person, Roster, folded, load_roster
+from hmmcourse.lms.sheet import Row, Sheet
+from hmmcourse.lms.table import SEPARATORS, csv_bytes
+from hmmcourse.reports.feedback import feedback_pages
+from hmmcourse.reports.status import inert
+from hmmcourse.results import Result, Status, load_results
+from hmmcourse.term import load_term
+
+PLAIN_HEADER = ("student", "name", "email", "lms_id", "status", "score", "max_score", "note")
+
+
+@dataclass
+class Exported:
+    """What one run wrote. Each list and dictionary goes by student id."""
+
+    grades: Path
+    feedback: Path
+    marked: list[str] = field(default_factory=list)
+    with_feedback: list[str] = field(default_factory=list)
+    missing: list[str] = field(default_factory=list)
+    pending: dict[str, str] = field(default_factory=dict)
+    review: dict[str, str] = field(default_factory=dict)
+    notes: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    advice: list[str] = field(default_factory=list)
+
+
+def export(
+    course: Course,
+    assignment: str,
+    out: Path,
+    sheet_path: Path | None = None,
+    column: str | None = None,
+) -> Exported:
+    """Writes `grades.csv` and `feedback.zip` in `out`. Only settled work gets a mark or a page."""
+    report = Exported(out / "grades.csv", out / "feedback.zip")
+    if sheet_path and report.grades.exists() and report.grades.samefile(sheet_path):
+        raise CourseError(f"{sheet_path} would be overwritten. Give another folder to --out.")
+    sheet = systems.read_sheet(sheet_path) if sheet_path else None
+    results = load_results(course, assignment)
+    if not any(result.notebooks for result in results):
+        raise CourseError(f"Nothing is graded yet. Run `hmmcourse grade {assignment}` first.")
+    roster, emails = load_roster(course.root, assignment), students.gradebook_emails(course)
+    graded = _settled(results, report)
+    if sheet:
+        rows = _rows(sheet, [result.student for result in results], roster, emails)
+        _fill(sheet, column or assignment, graded, rows, report)
+        claimed = {row.lms_id for row in rows.values()}
+        others = (row for row in sheet.rows.values() if row.lms_id not in claimed)
+        report.missing += [row.email or row.login or row.name or row.lms_id for row in others]
+        grades = sheet.table.to_bytes()
+        prefixes = {who: _prefix(roster.get(who), row, sheet) for who, row in rows.items()}
+    else:
+        grades = _plain(results, roster, emails)
+        report.marked = [result.student for result in graded]
+        prefixes = {
+            r.student: roster[r.student].prefix if r.student in roster else f"{r.student}/"
+            for r in graded
+        }
+    if assignment in load_term(course.root).due:
+        for result in graded:
+            if roster.get(result.student, Person()).late and not result.timestamp:
+                report.notes[result.student].append("late in Canvas, at no known time: no penalty")
+    pages = _feedback_zip(course, graded, prefixes, report)
+    try:
+        write_whole(report.grades, grades)
+        write_whole(report.feedback, pages)
+    except OSError as error:
+        raise CourseError(f"Cannot write in {out}: {error}.") from error
+    return report
+
+
+def _settled(results: list[Result], report: Exported) -> list[Result]:
+    """The results that may go out. The others are listed in the report."""
+    for result in results:
+        if result.status == Status.MISSING:
+            report.missing.append(result.student)
+        elif result.causes:
+            report.review[result.student] = " ".join(result.causes)
+        elif result.status == Status.REVIEW:
+            report.pending[result.student] = ", ".join(result.pending)
+    return [result for result in results if result.status == Status.GRADED]
+
+
+def _rows(sheet: Sheet, ids: list[str], roster: Roster, emails: dict[str, str]) -> dict[str, Row]:
+    """Each student's row: by the id that `collect` kept, or else by address or login."""
+    directory = students.Directory((row, row.identifiers) for row in sheet.rows.values())
+    groups = {folded(moodle.in_file_name(row.group)) for row in sheet.rows.values() if row.group}
+    claims = defaultdict(list)
+    for student in ids:
+        person = roster.get(student, Person())
+        row = directory.get(emails.get(student, ""), student)
+        if person.lms == sheet.lms:
+            own = sheet.rows.get(person.lms_id)
+            if row and row is not own and not (own and folded(own.email) == folded(row.email)):
+                raise sheet.table.error(
+                    f"{student} has the id {row.lms_id} here, but {person.lms_id} in the zip that "
+                    "was collected. Give this assignment's own sheet.",
+                    row.line,
+                )
+            # Collected without a sheet, a group passes for the participant who has its id.
+            row = None if folded(person.name) in groups else own
+        if row:
+            claims[row].append(student)
+    for row, claimants in claims.items():
+        if len(claimants) > 1:
+            raise sheet.table.error(f"this row fits {' and '.join(claimants)}.", row.line)
+    if not claims:
+        raise sheet.table.error(
+            "no student of this assignment is in the sheet. Give the assignment's own sheet. "
+            "After anonymous grading in Canvas, download and collect the zip again with its names."
+        )
+    return {claimants[0]: row for row, claimants in claims.items()}
+
+
+def _fill(
+    sheet: Sheet, title: str, graded: list[Result], rows: dict[str, Row], report: Exported
+) -> None:
+    marks = systems.marks_of(sheet, title)
+    for result in graded:
+        if not result.max_score:
+            raise CourseError(f"{result.assignment} is worth no points: there is no mark to scale.")
+        if result.student not in rows:
+            report.notes[result.student].append(f"not in the sheet; the mark is {result.score:g}")
+            continue
+        comments = [f"{grade_id}: {text.strip()}" for grade_id, text in result.comments]
+        row, share = rows[result.student], max(result.score or 0, 0) / result.max_score
+        if reason := marks.why_kept(row):
+            report.notes[result.student].append(f"cell left as it is: {reason}")
+            continue
+        report.marked.append(result.student)
+        if remark := marks.fill(row, share, comments):
+            report.notes[result.student].append(remark)
+    if sheet.lms == "canvas":
+        report.advice.append("Canvas imports every cell: the sheet must be a fresh export.")
+    elif sheet.table.separator != ",":
+        name = SEPARATORS[sheet.table.separator]
+        report.advice.append(f"In Moodle's upload form, choose the separator: {name}.")
+
+
+def _prefix(person: Person | None, row: Row, sheet: Sheet) -> str:
+    if person and person.lms == sheet.lms and person.prefix:
+        return person.prefix
+    return moodle.feedback_prefix(row.name, row.lms_id) if sheet.lms == "moodle" else ""
+
+
+def _plain(results: list[Result], roster: Roster, emails: dict[str, str]) -> bytes:
+    rows = [[*PLAIN_HEADER, "comments"]]
+    for result in results:
+        person = roster.get(result.student, Person(result.name, emails.get(result.student, "")))
+        score = f"{result.score:.10g}" if result.status == Status.GRADED else ""
+        who = (result.student, person.name, person.email, person.lms_id, result.status)
+        comments = "\n".join(f"{grade_id}: {text}" for grade_id, text in result.comments)
+        words = (inert(result.note), inert(comments))
+        rows.append([*map(inert, who), score, f"{result.max_score:.10g}", *words])
+    return csv_bytes(rows, bom=True)
+
+
+def _feedback_zip(
+    course: Course, graded: list[Result], prefixes: dict[str, str], report: Exported
+) -> bytes:
+    data = io.BytesIO()
+    with ZipFile(data, "w", ZIP_DEFLATED) as archive:
+        for result in graded:
+            if not (prefix := prefixes.get(result.student)):
+                if result.student in prefixes:
+                    note = "Canvas cannot take their feedback in the zip: send it from feedback/"
+                    report.notes[result.student].append(note)
+                continue
+            pages = feedback_pages(course, result)
+            for name, page in pages.items():
+                # Canvas ignores a name whose last piece starts with "link".
+                suffix = "" if len(pages) == 1 else "-" + Path(name).stem.replace("_", "-")
+                archive.writestr(f"{prefix}feedback{suffix}.html", page)
+            report.with_feedback.append(result.student)
+    return data.getvalue()

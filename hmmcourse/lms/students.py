@@ -1,0 +1,113 @@
+"""Who is who: the rows of a sheet and the students of the gradebook."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from typing import Generic, TypeVar
+
+from nbgrader import api
+from sqlalchemy import bindparam, func, insert, select, update
+
+from hmmcourse.course import Course
+from hmmcourse.errors import CourseError
+from hmmcourse.lms.roster import Roster, folded
+from hmmcourse.lms.sheet import Row
+
+LONGEST_ID = 100
+T = TypeVar("T")
+
+
+class Directory(Generic[T]):
+    """Finds someone by any of their names. A name that two people share finds nobody."""
+
+    def __init__(self, people: Iterable[tuple[T, Iterable[str]]]) -> None:
+        self._named: dict[str, set[T]] = defaultdict(set)
+        for person, names in people:
+            for name in filter(None, names):
+                self._named[folded(name)].add(person)
+
+    def get(self, *names: str) -> T | None:
+        found = (self._named.get(folded(name), set()) for name in names)
+        return next((next(iter(people)) for people in found if len(people) == 1), None)
+
+    def find(self, name: str) -> T:
+        if (person := self.get(name)) is not None:
+            return person
+        if folded(name) in self._named:
+            raise CourseError(f'Several students are called "{name}". Give an email address.')
+        close = difflib.get_close_matches(folded(name), self._named, n=1)
+        hint = f' Did you mean "{close[0]}"?' if close else ""
+        raise CourseError(f'No student is known as "{name}".{hint}')
+
+
+def gradebook_emails(course: Course) -> dict[str, str]:
+    """Every student of the gradebook, with their email if it has one."""
+    with course.transaction() as connection:
+        rows = connection.execute(select(api.Student.id, api.Student.email))
+        return {student: email or "" for student, email in rows}
+
+
+def class_directory(emails: Mapping[str, str], roster: Roster) -> Directory[str]:
+    """Student ids, by id, email, name or any other identifier that is theirs alone."""
+    people = [(student, [student, email]) for student, email in emails.items()]
+    for student, person in roster.items():
+        own = [] if person.group else person.identifiers
+        people.append((student, [student, person.email, person.name, *own]))
+    return Directory(people)
+
+
+def student_ids(course: Course, rows: Iterable[Row], lms: str, earlier: Roster) -> dict[str, str]:
+    """nbgrader's id for each row, by the LMS's id. One that holds marks never changes."""
+    kept = {p.lms_id: student for student, p in earlier.items() if p.digest and p.lms == lms}
+    emails = gradebook_emails(course)
+    by_email = Directory((student, [email]) for student, email in emails.items())
+    by_id = Directory((student, [student]) for student in emails)
+    taken = set(map(folded, kept.values()))
+    ids = {}
+    for row in rows:
+        student = kept.get(row.lms_id)
+        if student is None:
+            student = by_email.get(row.email) or by_id.get(row.login, row.number)
+            # A short id, as a hub's user name, is this student's unless it has another's address.
+            if not student and (short := by_id.get(*row.identifiers)) and not emails[short]:
+                student = short
+            student = student or new_id(row.email or row.login) or _anonymous_id(row, lms)
+            if folded(student) in taken:
+                student = f"{new_id(row.email or row.login) or student}-{row.lms_id}"
+        taken.add(folded(student))
+        ids[row.lms_id] = student
+    return ids
+
+
+def new_id(address: str) -> str:
+    """An email address or a login, as a folder's name that nbgrader takes."""
+    return re.sub(r"[^\w@.-]", "_", folded(address))[:LONGEST_ID].strip(".-")
+
+
+def _anonymous_id(row: Row, lms: str) -> str:
+    if row.lms_id.startswith("anon-"):
+        return row.lms_id
+    return f"{'participant' if lms == 'moodle' else lms}-{row.lms_id}"
+
+
+def register(course: Course, roster: Roster) -> None:
+    """Puts the class in the gradebook, for formgrader. What it already says of someone stays."""
+    table = api.Student.__table__
+    rows = []
+    for student, person in roster.items():
+        if person.lms == "canvas":
+            last, _, first = person.name.partition(", ")
+        else:
+            first, _, last = person.name.rpartition(" ")
+        values = {"first_name": first, "last_name": last, "email": person.email}
+        values["lms_user_id"] = person.lms_id
+        rows.append({"student": student} | {f"new_{k}": v or None for k, v in values.items()})
+    columns = ("first_name", "last_name", "email", "lms_user_id")
+    filled = {name: func.coalesce(table.c[name], bindparam(f"new_{name}")) for name in columns}
+    with course.transaction() as connection:
+        if new := roster.keys() - set(connection.scalars(select(table.c.id))):
+            connection.execute(insert(table), [{"id": student} for student in sorted(new)])
+        if rows:
+            statement = update(table).where(table.c.id == bindparam("student")).values(filled)
+            connection.execute(statement, rows)

@@ -1,0 +1,1 @@
+"""What people read after grading: feedback pages, the status table and the class page."""

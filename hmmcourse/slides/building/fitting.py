@@ -1,0 +1,132 @@
+"""Lay slides out in the largest type that fits. What cannot fit is split, or else refused."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from hmmcourse.errors import CourseError
+from hmmcourse.slides.building.measure import LINE, GridSize, grid_size, line_count, word_widths
+from hmmcourse.slides.content import Equation, Grid, Run, Slide
+
+LARGEST, COMFORTABLE, SMALLEST = 22, 12, 11  # points
+GAP = 0.7  # ems between the text and each shelf of tables
+PARAGRAPH = 0.3  # ems above each paragraph
+REMINDER = 0.75  # of the size of the other text
+INDENT = 1.5  # ems, under a subject that is too long to stand beside its members
+
+
+@dataclass(frozen=True)
+class Frame:
+    """A rectangle, in points."""
+
+    left: float
+    top: float
+    width: float
+    height: float
+
+
+@dataclass(frozen=True)
+class Place:
+    left: float
+    top: float
+    size: float
+    grid: GridSize
+
+
+@dataclass(frozen=True)
+class Layout:
+    size: float
+    text: Frame
+    places: list[Place]  # of the grids, then the reminders
+
+
+def fit(run: Run, body: Frame) -> tuple[Run, Layout]:
+    """The slides, cut down or split if need be, and the one layout that suits them all."""
+    for slides, smallest in _simpler_and_simpler(run):
+        if _lay_out(slides, body, smallest):
+            sizes = range(LARGEST, smallest - 1, -1)
+            return slides, next(filter(None, (_lay_out(slides, body, size) for size in sizes)))
+    raise CourseError(
+        f"The slide “{run[0].title}” does not fit, even split and in {SMALLEST}-point type. Use "
+        "fewer states, shorter names, fewer --digits, or a template with more room."
+    )
+
+
+def _simpler_and_simpler(run: Run) -> Iterator[tuple[Run, int]]:
+    bare = [replace(slide, reminders=[]) for slide in run]
+    yield run, COMFORTABLE
+    yield run, SMALLEST
+    yield bare, SMALLEST
+    widest = max((grid.columns for slide in run for grid in slide.grids), default=0)
+    for smallest in COMFORTABLE + 1, SMALLEST:
+        for count in range(min(widest, 14), 1, -1):
+            if count >= 5:
+                yield [part for slide in run for part in _narrowed(slide, count)], smallest
+            yield [part for slide in bare for part in _narrowed(slide, count)], smallest
+
+
+def _narrowed(slide: Slide, count: int) -> list[Slide]:
+    """A worked step keeps the columns near its entry. A finished table goes over several slides."""
+    if all(grid.focus is not None for grid in slide.grids):
+        return [replace(slide, grids=[grid.around_focus(count) for grid in slide.grids])]
+    parts = [part for grid in slide.grids for part in grid.parts(count)]
+    if len(parts) == 1:
+        return [slide]
+    return [
+        replace(slide, title=f"{slide.title} ({number}/{len(parts)})", grids=[part])
+        for number, part in enumerate(parts, 1)
+    ]
+
+
+def indent(equation: Equation, room: float) -> tuple[float, bool]:
+    """Where an equation's members start, and whether its subject has a line of its own."""
+    width = sum(word_widths(equation.subject)) + 0.2
+    return (width, False) if width < 0.3 * room else (INDENT, True)
+
+
+def _text_height(slide: Slide, room: float) -> float:
+    counts = []
+    for line in slide.lines:
+        if isinstance(line, Equation):
+            start, alone = indent(line, room)
+            counts += [line_count(line.subject, room)] * alone
+            counts += [line_count(member, room - start) for member in line.members]
+        else:
+            counts.append(line_count(line, room))
+    return sum(counts) * LINE + len(counts) * PARAGRAPH
+
+
+def _lay_out(run: Run, body: Frame, size: float) -> Layout | None:
+    small = max(round(size * REMINDER), SMALLEST)
+    shelves = _shelves([slide.grids for slide in run], size, body.width)
+    shelves += _shelves([slide.reminders for slide in run], small, body.width)
+    if any(_width(shelf) > body.width for shelf in shelves):
+        return None
+    heights = [max(place.grid.height * place.size for place in shelf) for shelf in shelves]
+    text_height = size * max(_text_height(slide, body.width / size) for slide in run)
+    spare = body.height - text_height - sum(heights) - GAP * size * len(shelves)
+    if spare < 0:
+        return None
+    gap = GAP * size + min(spare / (len(shelves) + 1), 1.5 * size)
+    places, top = [], body.top + text_height
+    for shelf, height in zip(shelves, heights, strict=True):
+        left = body.left + (body.width - _width(shelf)) / 2
+        places += [replace(place, left=left + place.left, top=top + gap) for place in shelf]
+        top += gap + height
+    return Layout(size, replace(body, height=text_height), places)
+
+
+def _shelves(grids: list[list[Grid]], size: float, room: float) -> list[list[Place]]:
+    """Tables side by side, on as many shelves as they need. `grids` has a list for each slide."""
+    shelves: list[list[Place]] = []
+    for position in range(max(map(len, grids))):
+        grid = grid_size([each[position] for each in grids if position < len(each)])
+        left = _width(shelves[-1]) + 1.2 * size if shelves else room
+        if left + grid.width * size > room:
+            shelves.append([])
+            left = 0
+        shelves[-1].append(Place(left, 0, size, grid))
+    return shelves
+
+
+def _width(shelf: list[Place]) -> float:
+    return shelf[-1].left + shelf[-1].grid.width * shelf[-1].size

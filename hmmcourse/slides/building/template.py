@@ -1,0 +1,149 @@
+"""Empty slides on the instructor's template or on ours, and the room that they offer."""
+
+from copy import deepcopy
+from pathlib import Path
+
+import pptx
+from pptx.enum.shapes import PP_PLACEHOLDER as KIND
+from pptx.opc.constants import RELATIONSHIP_TYPE
+from pptx.oxml.ns import qn
+from pptx.presentation import Presentation
+from pptx.shapes.base import BaseShape
+from pptx.slide import Slide, SlideLayout
+from pptx.util import Pt
+
+from hmmcourse.errors import CourseError
+from hmmcourse.slides.building.fitting import SMALLEST, Frame
+from hmmcourse.slides.building.measure import LINE, line_count
+from hmmcourse.slides.content import words
+from hmmcourse.slides.powerpoint import open_presentation
+
+TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
+BODIES = (KIND.BODY, KIND.OBJECT)
+MARGINALIA = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
+
+
+class Template:
+    def __init__(self, path: Path | None) -> None:
+        self.presentation = _without_slides(open_presentation(path)) if path else _plain_wide()
+        masters = self.presentation.slide_masters
+        layouts = [layout for master in masters for layout in master.slide_layouts]
+        titled = [layout for layout in layouts if _title_on_top(layout, self.presentation)]
+        if not titled:
+            raise CourseError(
+                f"{path} has no layout with a title at the top. Add a “Title Only” layout to its "
+                "slide master."
+            )
+        self.layout = min(titled, key=lambda layout: len(_content(layout)))
+        covers = (layout for layout in layouts if _find(layout, KIND.CENTER_TITLE))
+        self.cover = next(covers, self.layout)
+        self.body = self._body()
+
+    def _body(self) -> Frame:
+        """Where the template puts its own text: under the title and above the footer."""
+        width = (self.presentation.slide_width or 0) / Pt(1)
+        height = (self.presentation.slide_height or 0) / Pt(1)
+        own = _find(self.layout, *BODIES) + _find(self.layout.slide_master, *BODIES)
+        roomy = (frame for frame in map(_frame, own) if frame.height > height / 2)
+        body = next(roomy, Frame(0.05 * width, 0, 0.9 * width, 0.92 * height))
+        title = _frame(_find(self.layout, KIND.TITLE)[0])
+        top = max(body.top, title.top + title.height)
+        footers = [_frame(shape).top for shape in _find(self.layout, *MARGINALIA)]
+        bottom = min([body.top + body.height, *(y for y in footers if y > 0.75 * height)])
+        return Frame(body.left, top, body.width, bottom - top)
+
+    def add_slide(self, title: str, subtitle: str | None = None) -> Slide:
+        """A slide with its title and footer. With a subtitle, it is the deck's cover."""
+        layout = self.layout if subtitle is None else self.cover
+        slide = self.presentation.slides.add_slide(layout)
+        texts = {**dict.fromkeys(TITLES, title), KIND.SUBTITLE: subtitle}
+        for shape in list(slide.placeholders):
+            if text := texts.get(shape.placeholder_format.type):
+                _write(shape, text, layout)
+            else:
+                slide.shapes.element.remove(shape.element)
+        for shape in _find(layout, KIND.FOOTER, KIND.SLIDE_NUMBER):
+            if subtitle is None and shape.has_text_frame and shape.text_frame.text:
+                copy = deepcopy(shape.element)
+                copy.find(f".//{qn('p:cNvPr')}").set("id", str(50 + len(slide.shapes)))
+                slide.shapes.element.insert_element_before(copy, "p:extLst")
+        return slide
+
+
+def _write(shape: BaseShape, text: str, layout: SlideLayout) -> None:
+    """Fill a placeholder, in smaller type than the template's only if it would overflow."""
+    shape.text_frame.text = text
+    kind, frame = shape.placeholder_format.type, _frame(shape)
+    style = "p:titleStyle" if kind in TITLES else "p:bodyStyle"
+    inherited = _find(layout, kind)[0].element.xpath(".//a:lvl1pPr/a:defRPr/@sz")
+    inherited += layout.slide_master.element.xpath(f".//{style}/a:lvl1pPr/a:defRPr/@sz")
+    usual = int(inherited[0]) // 100 if inherited else 44
+    for size in range(usual, min(usual, SMALLEST) - 1, -1):
+        lines = line_count(words(text), (frame.width - 15) / size / 1.05)
+        if lines * LINE * size <= frame.height:
+            if size < usual:
+                shape.text_frame.paragraphs[0].runs[0].font.size = Pt(size)
+            return
+    raise CourseError(f"“{text[:60]}…” is too long for the template's title. Shorten it.")
+
+
+def _find(page: SlideLayout, *kinds: KIND) -> list[BaseShape]:
+    return [shape for shape in page.placeholders if shape.placeholder_format.type in kinds]
+
+
+def _content(layout: SlideLayout) -> list[BaseShape]:
+    return _find(layout, *(kind for kind in KIND if kind not in MARGINALIA))
+
+
+def _frame(shape: BaseShape) -> Frame:
+    return Frame(
+        *((emu or 0) / Pt(1) for emu in (shape.left, shape.top, shape.width, shape.height))
+    )
+
+
+def _title_on_top(layout: SlideLayout, presentation: Presentation) -> bool:
+    third = (presentation.slide_height or 0) / Pt(1) / 3
+    frames = map(_frame, _find(layout, KIND.TITLE))
+    return any(0 < frame.top + frame.height <= third for frame in frames)
+
+
+def _without_slides(presentation: Presentation) -> Presentation:
+    """Any deck serves as a template. Its slides go, with the sections and shows that list them."""
+    root = presentation.element
+    for slide in root.xpath("p:sldIdLst/p:sldId"):
+        slide.getparent().remove(slide)
+        presentation.part.rels.pop(slide.rId)
+    for listing in root.xpath("p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"):
+        listing.getparent().remove(listing)
+    return presentation
+
+
+def _plain_wide() -> Presentation:
+    """python-pptx's own template, made 16:9, with a small title that leaves room for tables."""
+    presentation = pptx.Presentation()
+    master = presentation.slide_master
+    presentation.slide_width, presentation.slide_height = Pt(960), Pt(540)
+    presentation.element.find(qn("p:sldSz")).attrib.pop("type")
+    for page in master, *master.slide_layouts:
+        for tag, attribute in ("a:off", "x"), ("a:ext", "cx"):
+            for element in page.element.xpath(f".//p:spPr/a:xfrm/{tag}"):
+                element.set(attribute, str(int(element.get(attribute)) * 4 // 3))
+    frames = {KIND.TITLE: (29, 16, 902, 54), KIND.BODY: (36, 74, 888, 432)}
+    for kind, frame in frames.items():
+        shape = _find(master, kind)[0]
+        shape.left, shape.top, shape.width, shape.height = map(Pt, frame)
+    for shape in _find(master, *MARGINALIA):
+        shape.top = Pt(506)
+    title = master.element.xpath(".//p:titleStyle/a:lvl1pPr")[0]
+    title.set("algn", "l")
+    title.find(qn("a:defRPr")).attrib.update({"sz": "2800", "b": "1"})
+    title.find(f".//{qn('a:schemeClr')}").set("val", "tx2")
+    for shape, size in zip(_content(master.slide_layouts[0]), ("4400", "2400"), strict=True):
+        style = shape.element.find(f".//{qn('a:lstStyle')}")
+        style[:] = [style.makeelement(qn("a:lvl1pPr"), marL="0", indent="0", algn="l")]
+        style[0].append(style.makeelement(qn("a:buNone")))
+        style[0].append(style.makeelement(qn("a:defRPr"), sz=size))
+        shape.left, shape.top, shape.width, shape.height = Pt(72), shape.top, Pt(816), shape.height
+    theme = master.part.part_related_by(RELATIONSHIP_TYPE.THEME)
+    theme.blob = theme.blob.replace(b'"Calibri"', b'"Arial"')  # on every system, or a twin of it
+    return presentation

@@ -1,0 +1,37 @@
+"""Look placeholders up, and remember every bad one with its place."""
+
+import re
+
+from hmmcourse.slides.content import Equation, Grid, Text
+from hmmcourse.slides.notation import Notation
+from hmmcourse.slides.placeholders import BadPlaceholder, look_up
+
+# Braces inside are allowed in names: escaped, or as a pair within the brackets.
+PLACEHOLDER = re.compile(
+    r"\{\{(?!\{)(?P<key>[^{}(]{0,100}(?:\((?:\\.|[^{}\\]|\{[^{}]{0,100}\}){0,400}?)?)"
+    r"(?:(?P<closed>\}\})|(?<=[\w)])\}(?!\})|(?<=\))(?!\s*[:}])(?![^{}\n]*\}))"
+)
+
+
+class Filler:
+    def __init__(self, notation: Notation) -> None:
+        self.notation = notation
+        self.count = 0
+        self.problems: list[str] = []
+
+    def content(
+        self, match: re.Match[str], place: str, key: str | None = None
+    ) -> Text | Equation | Grid | None:
+        """What a placeholder stands for. `key` is its text, where that had to be unescaped."""
+        try:
+            if not match["closed"]:
+                raise BadPlaceholder("it must end with }}")
+            content = look_up(match["key"] if key is None else key, self.notation)
+        except BadPlaceholder as error:
+            self.complain(match, place, str(error))
+            return None
+        self.count += 1
+        return content
+
+    def complain(self, match: re.Match[str], place: str, problem: str) -> None:
+        self.problems.append(f"{place}: {' '.join(match[0].split())[:80]}: {problem}")

@@ -1,0 +1,99 @@
+"""Fill in LaTeX and Markdown, and leave LaTeX's own double braces alone."""
+
+import re
+from bisect import bisect
+from collections.abc import Callable
+
+from hmmcourse.slides import markdown, tex
+from hmmcourse.slides.content import Equation, Grid, plain
+from hmmcourse.slides.filling.filler import PLACEHOLDER, Filler
+from hmmcourse.slides.placeholders import nearest_word
+
+LATEX_LITERAL = re.compile(
+    r"\\begin\{(verbatim\*?|lstlisting|minted|comment)\}[\s\S]*?\\end\{\1\}|\\verb\*?([^\w\s]).*?\2"
+    r"|\\graphicspath\s*\{.*|\\[\\%]|%.*"
+)
+MARKDOWN_CODE = re.compile(r"(?ms)^(```|~~~).*?^\1|`[^`\n]+`")
+ARGUMENT = re.compile(r"(?:\\[a-zA-Z]+\*?\s*|[\]}^_])\Z")
+
+
+def fill_latex(text: str, filler: Filler) -> str:
+    is_literal = _within(LATEX_LITERAL, text)
+    frames = [frame.start() for frame in re.finditer(tex.FRAME, text)]
+    place = _places(text, [start for start in frames if not is_literal(start)])
+
+    def filled(match: re.Match[str]) -> str:
+        if is_literal(match.start()) or not _meant_as_placeholder(match):
+            return match[0]
+        content = filler.content(match, place(match.start()), tex.to_text(match["key"]))
+        if content is None:
+            return match[0]
+        if isinstance(content, Grid):
+            return _braced(match, tex.from_grid(content))
+        line = content.in_one_line() if isinstance(content, Equation) else content
+        return _braced(match, tex.from_text(line))
+
+    return PLACEHOLDER.sub(filled, text)
+
+
+def fill_markdown(text: str, filler: Filler) -> str:
+    is_code, is_math = _within(MARKDOWN_CODE, text), _within(tex.MARKDOWN_MATH, text)
+    place = _places(text, markdown.slide_starts(text))
+
+    def filled(match: re.Match[str]) -> str:
+        at = match.start()
+        if is_code(at) and not nearest_word(match["key"]):
+            return match[0]
+        if is_math(at) and not is_code(at) and not _meant_as_placeholder(match):
+            return match[0]
+        content = filler.content(match, place(at), re.sub(r"\\(\W|_)", r"\1", match["key"]))
+        if content is None:
+            return match[0]
+        if isinstance(content, Grid):
+            return markdown.from_grid(content)
+        line = content.in_one_line() if isinstance(content, Equation) else content
+        if is_code(at):
+            return plain(line)
+        if is_math(at):
+            return _braced(match, tex.in_math(line).replace(r"\textnormal", r"\text"))
+        return markdown.from_text(line)
+
+    return PLACEHOLDER.sub(filled, text)
+
+
+def _is_argument(match: re.Match[str]) -> bool:
+    return bool(ARGUMENT.search(match.string[max(match.start() - 40, 0) : match.start()]))
+
+
+def _braced(match: re.Match[str], code: str) -> str:
+    r"""In \textbf{{likelihood}} the braces also enclosed an argument, so one pair stays."""
+    return f"{{{code}}}" if _is_argument(match) else code
+
+
+def _meant_as_placeholder(match: re.Match[str]) -> bool:
+    r"""True of {{alpah(0,4)}} and {{entropy}}, but not of {{\bf x}}, x^{{n}} or \frac{{ab}}{c}."""
+    key = match["key"].strip()
+    call = re.fullmatch(r"(?s)(?:[a-zA-Z]+\s+)?([^\W\d][\w\\]*\*?)\s*(\(.*\))?\s*(:\s*\d+)?", key)
+    if not call:
+        return bool(match["closed"] and re.match(r"\w+\*?\(", key) and nearest_word(key))
+    word, brackets = call[1], call[2] or ""
+    if nearest_word(key) and (brackets or (match["closed"] and len(word) > 3)):
+        return " " not in key or bool(brackets) or bool(nearest_word(word))
+    if not match["closed"] or len(word) < 4 or not word.islower() or not key.startswith(word):
+        return False
+    return bool(re.search(r",\s*\d+\s*\)", brackets)) or not _is_argument(match)
+
+
+def _within(pattern: re.Pattern[str], text: str) -> Callable[[int], bool]:
+    edges = [edge for match in pattern.finditer(text) for edge in match.span()]
+    return lambda position: bisect(edges, position) % 2 == 1
+
+
+def _places(text: str, slides: list[int]) -> Callable[[int], str]:
+    lines = [match.end() for match in re.finditer("\r\n?|\n", text)]
+
+    def place(position: int) -> str:
+        slide, line = bisect(slides, position), bisect(lines, position) + 1
+        return f"slide {slide}, line {line}" if slide else f"line {line}"
+
+    return place

@@ -3,6 +3,7 @@
 from hmmlib.chain import Chain
 from hmmlib.errors import ImpossibleError, ModelError, ObservationError, UnderflowError
 from hmmlib.hmm import HMM
+from hmmlib.learning.baum_welch import baum_welch
 from hmmlib.learning.counting import count_chain, count_hmm
 from hmmlib.loading import load
 
@@ -13,6 +14,7 @@ __all__ = [
     "ModelError",
     "ObservationError",
     "UnderflowError",
+    "baum_welch",
     "count_chain",
     "count_hmm",
     "load",

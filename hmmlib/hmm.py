@@ -1,30 +1,48 @@
 """The hidden Markov model, and every question that it answers."""
 
+import math
 from collections.abc import Iterable
-from fractions import Fraction
 from html import escape
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from hmmlib import recursions
-from hmmlib.errors import ImpossibleError
-from hmmlib.models.observations import Names, encode
+from hmmlib.inference import paths
+from hmmlib.inference.each import Each
+from hmmlib.inference.online import OnlineFilter
+from hmmlib.inference.paths import Explanation, Sample
+from hmmlib.inference.solver import Solver
+from hmmlib.models.observations import BLOCK, Names, encode, encode_blocks, encode_each
 from hmmlib.models.parameters import Parameters
+from hmmlib.recursions import Stream
 from hmmlib.tables.grid import side_by_side
 from hmmlib.tables.layout import model_grids
 from hmmlib.tables.table import Table
-from hmmlib.tables.values import ExactValues, as_float, log_of
-
-
-class Explanation(NamedTuple):
-    path: Names
-    probability: float
-    log_probability: float
+from hmmlib.tables.values import Floats, as_float, from_log
 
 
 class HMM:
-    """A hidden Markov model. Rows are the current state."""
+    """A hidden Markov model. It is checked when it is made, and never changes.
+
+    `initial` is P(H1). Row i of `transition` is P(next state | state i), and row i of `emission`
+    is P(symbol | state i). Unnamed states and symbols are called 0, 1, ….
+
+    Observations are names of symbols: a list, an array, or a string of one-letter names. None is
+    a step at which nothing was observed.
+    """
+
+    parameters: Parameters
+    title: str
+    states: tuple[str, ...]
+    symbols: tuple[str, ...]
+    initial: Floats
+    transition: Floats
+    emission: Floats
+    prior: Floats | None
+    """P(H0), if the model starts a step before its first observation."""
+    observations: Names | None
+    """The example in the model's file, if it has one."""
+    solver: Solver
 
     def __init__(
         self,
@@ -37,6 +55,19 @@ class HMM:
         self._adopt(Parameters.check(initial, transition, emission, states, symbols))
 
     @classmethod
+    def from_prior(
+        cls,
+        prior: Any,
+        transition: Any,
+        emission: Any,
+        states: Iterable[object] | None = None,
+        symbols: Iterable[object] | None = None,
+    ) -> "HMM":
+        """A model that starts from P(H0), one transition before its first observation."""
+        tables = prior, transition, emission
+        return cls.of(Parameters.check(*tables, states, symbols, start_is_prior=True))
+
+    @classmethod
     def of(cls, parameters: Parameters, title: str = "", observations: Any = None) -> "HMM":
         """A model from checked parameters, with its file's title and example observations."""
         model = cls.__new__(cls)
@@ -44,79 +75,142 @@ class HMM:
         return model
 
     def _adopt(self, parameters: Parameters, title: str = "", observations: Any = None) -> None:
-        self.parameters, self.title = parameters, title
-        self.states, self.symbols = parameters.states, parameters.symbols
-        self.initial = parameters.initial.floats
-        self.transition = parameters.transition.floats
-        self.emission = parameters.emission.floats
-        self.observations = None if observations is None else encode(observations, self.symbols)
+        vars(self).update(
+            parameters=parameters,
+            title=title,
+            states=parameters.states,
+            symbols=parameters.symbols,
+            initial=parameters.initial.floats,
+            transition=parameters.transition.floats,
+            emission=parameters.emission.floats,
+            prior=parameters.prior.floats if parameters.prior else None,
+            observations=None if observations is None else encode(observations, parameters.symbols),
+            solver=Solver(parameters),
+        )
+
+    def __setattr__(self, name: str, value: Any = None) -> None:
+        raise AttributeError(
+            f"a model never changes, so its {name} cannot. "
+            "Make a new one: HMM(initial, transition, emission, states, symbols)."
+        )
+
+    __delattr__ = __setattr__
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.of, (self.parameters, self.title, self.observations)
 
     def table(self, kind: str, obs: Any, steps: int = 0) -> Table:
         """Any table by its name in `hmmlib.tables.formulas.KINDS`."""
-        seen, p = encode(obs, self.symbols), self.parameters
-        initial, transition = p.initial.exact, p.transition.exact
-        ones = np.full((1, len(self.states)), Fraction(1))
-        evidence = np.vstack([p.emission.exact.T, ones])[seen.codes]
-        alpha, path = recursions.forward(initial, transition, evidence), None
-        totals = alpha.sum(axis=1, keepdims=True)
-        if kind not in ("alpha", "beta", "alpha_star") and not totals[-1, 0]:
-            t = int(np.argmin(totals[:, 0] > 0)) + 1
-            raise ImpossibleError(f"the observations became impossible at step {t}.")
-        if kind == "alpha":
-            values = alpha
-        elif kind == "beta":
-            values = recursions.backward(transition, evidence)
-        elif kind == "alpha_star":
-            values, codes = recursions.viterbi(initial, transition, evidence)
-            path = Names(codes, self.states) if totals[-1, 0] else None
-        elif kind == "filter":
-            values = alpha / totals
-        elif kind == "smooth":
-            values = alpha * recursions.backward(transition, evidence) / totals[-1]
-        elif kind == "pairwise":
-            later = (evidence * recursions.backward(transition, evidence))[1:, None, :]
-            values = alpha[:-1, :, None] * transition * later / totals[-1]
-        else:
-            values = recursions.forward(
-                alpha[-1] / totals[-1], transition, ones.repeat(steps + 1, 0)
-            )
-            values = values if kind == "predict" else values[1:] @ p.emission.exact
-        return Table(kind, p, seen, ExactValues(values), lambda k: self.table(k, seen, steps), path)
+        return self.solver.table(kind, encode(obs, self.symbols), steps)
 
     def alpha(self, obs: Any) -> Table:
+        """α(i, t) = P(observations 1 to t, state i at t)."""
         return self.table("alpha", obs)
 
     def beta(self, obs: Any) -> Table:
+        """β(i, t) = P(observations after t | state i at t)."""
         return self.table("beta", obs)
 
     def alpha_star(self, obs: Any) -> Table:
+        """α*(i, t): the probability of the best path into state i at t, with its observations."""
         return self.table("alpha_star", obs)
 
     def filter(self, obs: Any) -> Table:
+        """P(state at t | observations 1 to t)."""
         return self.table("filter", obs)
 
     def smooth(self, obs: Any) -> Table:
+        """P(state at t | all the observations)."""
         return self.table("smooth", obs)
 
     def pairwise(self, obs: Any) -> Table:
+        """P(state i at t, state j at t+1 | all the observations)."""
         return self.table("pairwise", obs)
 
     def predict(self, obs: Any, steps: int) -> Table:
+        """The π table: P(state k steps after the last observation), for k from 0 to `steps`."""
         return self.table("predict", obs, steps)
 
     def predict_observation(self, obs: Any, steps: int) -> Table:
+        """P(symbol k steps after the last observation), for k from 1 to `steps`."""
         return self.table("observation", obs, steps)
 
     def likelihood(self, obs: Any) -> float:
-        return as_float(self.alpha(obs).values.array[-1].sum(), "the likelihood", "log_likelihood")
+        """P(observations) = Σ_i α(i, T). Raises UnderflowError if no float is that small."""
+        seen = encode(obs, self.symbols)
+        if self.solver.is_lecture_sized(len(seen)):
+            return _likelihood(self.solver.exact_likelihood(seen))
+        return _likelihood(from_log(self.log_likelihood(seen)))
+
+    def likelihood_from_beta(self, obs: Any) -> float:
+        """The same number from the other end: Σ_i P(H1 = i) P(first observation | i) β(i, 1)."""
+        beta: Any = self.beta(obs)
+        first = self.alpha(beta.observations[:1])
+        if beta.is_exact:
+            return _likelihood(sum(first.exact(i, 1) * beta.exact(i, 1) for i in self.states))
+        return _likelihood(from_log(np.logaddexp.reduce(first.log[0] + beta.log[0])))
+
+    def likelihood_by_enumeration(self, obs: Any) -> float:
+        """The same number the naive way: `joint`, summed over every path."""
+        return _likelihood(paths.sum_over_every_path(self.solver, encode(obs, self.symbols)))
 
     def log_likelihood(self, obs: Any) -> float:
-        return log_of(self.alpha(obs).values.array[-1].sum())
+        """The natural log of P(observations): -∞ if impossible. It reads them a block at a time."""
+        stream, possible = Stream(self.solver.trellis), True
+        for codes in encode_blocks(obs, self.symbols):
+            expected = 10 * BLOCK if len(codes) == BLOCK else None
+            possible = possible and stream.extend(codes, expected)
+        return stream.log_likelihood if possible else -math.inf
 
     def viterbi(self, obs: Any) -> Explanation:
-        table: Any = self.alpha_star(obs)
-        best = table.values.array[-1].max()
-        return Explanation(table.path, float(best), log_of(best))
+        """The most likely path. Of paths that tie, it is the one that ends in the first states."""
+        seen = encode(obs, self.symbols)
+        logs, states = self.solver.trellis.viterbi(seen.codes)
+        self.solver.require_possible(logs[0], seen)
+        return Explanation(Names(states, self.states), float(logs[0]), seen, self.solver)
+
+    def joint(self, path: Any, obs: Any) -> float:
+        """P(path, observations). Raises UnderflowError if no float is that small."""
+        seen = encode(obs, self.symbols)
+        value = paths.joint(self.solver, paths.checked_path(path, seen, self.states), seen)
+        return as_float(value, "the joint probability", "log_joint")
+
+    def log_joint(self, path: Any, obs: Any) -> float:
+        """The natural log of P(path, observations)."""
+        seen = encode(obs, self.symbols)
+        return paths.log_joint(self.parameters, paths.checked_path(path, seen, self.states), seen)
+
+    def log_likelihood_each(self, sequences: Any) -> Floats:
+        """`log_likelihood` for each of a list of sequences, or each row of an array."""
+        seen, bounds = encode_each(sequences, self.symbols)
+        return self.solver.trellis.log_likelihoods(seen.codes, bounds)
+
+    def smooth_each(self, sequences: Any) -> Each[Floats]:
+        """`smooth` for each of many sequences, as arrays of time × state."""
+        seen, bounds = encode_each(sequences, self.symbols)
+        logs, beliefs = self.solver.trellis.smooth(seen.codes, bounds)
+        self.solver.require_each_possible(logs, seen, bounds)
+        return Each(beliefs, bounds, logs, lambda _, steps: beliefs[steps])
+
+    def viterbi_each(self, sequences: Any) -> Each[Explanation]:
+        """`viterbi` for each of many sequences."""
+        seen, bounds = encode_each(sequences, self.symbols)
+        logs, states = self.solver.trellis.viterbi(seen.codes, bounds)
+        self.solver.require_each_possible(logs, seen, bounds)
+
+        def explanation(s: int, steps: slice) -> Explanation:
+            path = Names(states[steps], self.states)
+            return Explanation(path, float(logs[s]), seen[steps], self.solver)
+
+        return Each(states, bounds, logs, explanation)
+
+    def online(self) -> OnlineFilter:
+        """A filter that takes observations one at a time: `.update(symbol)` gives the belief."""
+        return OnlineFilter(self.solver)
+
+    def sample(self, length: int, seed: "int | np.random.Generator | None" = None) -> Sample:
+        """Random `.states` and their `.observations`. The same seed gives the same sample."""
+        return paths.sample(self.parameters, length, seed)
 
     def __repr__(self) -> str:
         grids = [grid.text() for grid in model_grids(self.parameters)]
@@ -125,3 +219,7 @@ class HMM:
     def _repr_html_(self) -> str:
         title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
         return title + side_by_side(model_grids(self.parameters))
+
+
+def _likelihood(value: Any) -> float:
+    return as_float(value, "the likelihood", "log_likelihood")

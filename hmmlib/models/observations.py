@@ -1,6 +1,11 @@
-"""Sequences of names, held as integer codes."""
+"""Sequences of names, held as integer codes. The code after the last name stands for None."""
 
-from collections.abc import Sequence
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
+from itertools import chain, islice
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -9,13 +14,20 @@ from numpy.typing import NDArray
 from hmmlib.errors import ObservationError
 from hmmlib.models.parameters import name_of
 from hmmlib.models.probabilities import listed
+from hmmlib.recursions.trellis import code_type
+
+Codes = NDArray[Any]
+
+BLOCK = 2**16
+LONGEST_SHOWN = 100
 
 
 class Names(Sequence[Any]):
-    """Observations or a path. It reads as a list of names; the code len(alphabet) is None."""
+    """Observations or a path. It reads as a list of names, and `codes` has their positions."""
 
-    def __init__(self, codes: NDArray[Any], alphabet: tuple[str, ...]) -> None:
+    def __init__(self, codes: Codes, alphabet: tuple[str, ...]) -> None:
         self.codes, self.alphabet = codes, alphabet
+        codes.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -26,25 +38,171 @@ class Names(Sequence[Any]):
         code = self.codes[index]
         return self.alphabet[code] if code < len(self.alphabet) else None
 
+    def __iter__(self) -> Iterator[Any]:
+        blocks = (self.codes[at : at + BLOCK].tolist() for at in range(0, len(self), BLOCK))
+        return map((*self.alphabet, None).__getitem__, chain.from_iterable(blocks))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """The names, as text; or as numbers, with `dtype=int`, if that is what they are."""
+        if len(self) and self.codes.max() == len(self.alphabet):
+            return np.array([*self.alphabet, None], dtype or object)[self.codes]
+        return np.array(self.alphabet, dtype)[self.codes]
+
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Sequence) and list(self) == [
-            None if name is None else name_of(name) for name in other
-        ]
+        if isinstance(other, Names) and other.alphabet == self.alphabet:
+            return np.array_equal(self.codes, other.codes)
+        if not isinstance(other, Sequence):
+            return NotImplemented
+        return list(self) == [None if name is None else name_of(name) for name in other]
 
     def __repr__(self) -> str:
-        return repr(list(self))
+        if len(self) <= LONGEST_SHOWN:
+            return repr(list(self))
+        return f"{repr(self[:5])[:-1]}, …, {repr(self[-5:])[1:]} ({len(self):,} steps)"
+
+
+class Lookup(dict[Any, int]):
+    """The code of each name. Whatever is not a name gets the code `unknown`."""
+
+    def __init__(self, alphabet: tuple[str, ...]) -> None:
+        super().__init__({name: code for code, name in enumerate((*alphabet, None))})
+        self.unknown = len(alphabet) + 1
+        self.dtype = code_type(len(alphabet))
+        self.names_are_codes = all(name == str(code) for code, name in enumerate(alphabet))
+        self.ascii: Codes = np.array([self[chr(letter)] for letter in range(256)], self.dtype)
+
+    def __missing__(self, item: Any) -> int:
+        name = name_of(item)
+        if name not in self and isinstance(item, Real | np.bool_) and item % 1 == 0:
+            name = str(int(item))  # type: ignore[arg-type]
+        if name not in self:
+            return self.unknown
+        self[item] = self[name]
+        return self[name]
+
+    def codes(self, block: Any) -> Codes:
+        if isinstance(block, str) and block.isascii():
+            if self.dtype is np.uint8:
+                return np.frombuffer(block.encode().translate(self.ascii.tobytes()), np.uint8)
+            return self.ascii[np.frombuffer(block.encode(), np.uint8)]
+        if isinstance(block, np.ndarray):
+            if block.dtype.kind in "iu" and not hasattr(block, "mask"):
+                low, high = int(block.min()), int(block.max())
+                if self.names_are_codes and low >= 0 and high < self.unknown - 1:
+                    return block.astype(self.dtype)
+                if high - low < len(block) and high < 2**63:
+                    known = [self[number] for number in range(low, high + 1)]
+                    return np.array(known, self.dtype).take(block.astype(np.int64) - low)
+            block = block.tolist()
+        try:
+            return np.fromiter(map(self.__getitem__, block), self.dtype, len(block))
+        except TypeError:  # an item is itself a list
+            return self.codes([item if item is None else name_of(item) for item in block])
+
+
+_lookup = lru_cache(maxsize=64)(Lookup)
 
 
 def encode(sequence: Any, alphabet: tuple[str, ...], kind: str = "symbol") -> Names:
     """Checks a list, an array or a string of one-letter names."""
-    codes: dict[str | None, int] = {name: code for code, name in enumerate(alphabet)}
-    codes[None] = len(alphabet)
-    names = [None if name is None else name_of(name) for name in sequence]
-    if not names:
-        raise ObservationError("there are no observations: give at least one.")
-    for t, name in enumerate(names, 1):
-        if name not in codes:
+    if isinstance(sequence, Names) and sequence.alphabet == alphabet and len(sequence):
+        return sequence
+    return Names(np.concatenate(list(encode_blocks(sequence, alphabet, kind))), alphabet)
+
+
+def encode_blocks(
+    sequence: Any, alphabet: tuple[str, ...], kind: str = "symbol"
+) -> Iterator[Codes]:
+    """The codes of a sequence, a block at a time, so that a long one need not be copied."""
+    lookup, position = _lookup(alphabet), 0
+    for block in _blocks(sequence, alphabet, kind):
+        codes = block.codes if isinstance(block, Names) else lookup.codes(block)
+        if codes.max() == lookup.unknown:
+            at = int(codes.argmax())
             raise ObservationError(
-                f"unknown {kind} {name!r} at position {t}. The {kind}s are {listed(alphabet)}."
+                f"unknown {kind} {name_of(block[at])[:40]!r} at position {position + at + 1}. "
+                f"The {kind}s are {listed(alphabet)}.{_hint(block, block[at], lookup)}"
             )
-    return Names(np.array([codes[name] for name in names]), alphabet)
+        position += len(codes)
+        yield codes.astype(lookup.dtype, copy=False)
+    if not position:
+        what = "observations" if kind == "symbol" else f"{kind}s"
+        raise ObservationError(f"there are no {what}: give at least one.")
+
+
+def _blocks(sequence: Any, alphabet: tuple[str, ...], kind: str) -> Iterator[Any]:
+    if isinstance(sequence, bytes | bytearray):
+        sequence = sequence.decode(errors="replace")
+    if isinstance(sequence, str):
+        sequence = unicodedata.normalize("NFC", sequence)
+    elif isinstance(sequence, Names):
+        sequence = sequence if sequence.alphabet == alphabet else list(sequence)
+    elif hasattr(sequence, "__array__"):
+        sequence = np.asanyarray(sequence)
+        sequence = sequence[:, 0] if sequence.shape[1:] == (1,) else sequence
+        if sequence.ndim != 1:
+            raise ObservationError(
+                f"one sequence is a flat list of {kind}s, but this array has the shape "
+                f"{sequence.shape}.{_SEVERAL if sequence.ndim else ''}"
+            )
+    elif isinstance(sequence, Set | Mapping) or not isinstance(sequence, Iterable):
+        raise ObservationError(f"give the {kind}s as a list, in order, not {sequence!r:.60}.")
+    if isinstance(sequence, str | list | tuple | np.ndarray | Names):
+        return (sequence[at : at + BLOCK] for at in range(0, len(sequence), BLOCK))
+    items = iter(sequence)
+    return iter(lambda: list(islice(items, BLOCK)), [])
+
+
+_SEVERAL = " For several sequences, use log_likelihood_each, smooth_each or viterbi_each."
+
+
+def _hint(block: Any, item: Any, lookup: Lookup) -> str:
+    if isinstance(block, str):
+        words = re.findall(r"[^\s,;]+", block[:200])[:3]
+        if words and all(word in lookup for word in words):
+            return f" A string is read one letter at a time: write a list, such as {words}."
+        if item.isspace():
+            return ' Take out spaces and line breaks first, with "".join(text.split()).'
+    if isinstance(item, list | tuple | np.ndarray | Names):
+        return _SEVERAL
+    if name_of(item) in ("nan", "<NA>", "?", ""):
+        return " Write None for a missing observation."
+    if isinstance(item, str) and (item.lower() in lookup or item.upper() in lookup):
+        return " Capital and small letters differ."
+    return ""
+
+
+def encode_each(sequences: Any, alphabet: tuple[str, ...]) -> tuple[Names, Codes]:
+    """Several sequences end to end, and the bounds between them."""
+    if isinstance(sequences, str | Set | Mapping) or not isinstance(sequences, Iterable):
+        raise ObservationError(f"give a list of sequences, not {sequences!r:.60}.")
+    sequences = sequences if isinstance(sequences, np.ndarray) else list(sequences)
+    if not len(sequences):
+        raise ObservationError("there are no sequences: give at least one.")
+    try:
+        joined, lengths = _end_to_end(sequences)
+        seen = encode(joined, alphabet)
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        if lengths.all() and bounds[-1] == len(seen):
+            return seen, bounds
+    except (TypeError, ValueError):
+        pass  # one at a time is slower, but takes any mixture and says which sequence is wrong
+    parts = []
+    for number, sequence in enumerate(sequences, 1):
+        try:
+            parts.append(encode(sequence, alphabet).codes)
+        except ObservationError as error:
+            raise ObservationError(f"in sequence {number}, {error}") from None
+    return Names(np.concatenate(parts), alphabet), np.cumsum([0, *map(len, parts)])
+
+
+def _end_to_end(sequences: Any) -> tuple[Any, Codes]:
+    if isinstance(sequences, np.ndarray) and sequences.ndim == 2:
+        return sequences.ravel(), np.full(len(sequences), sequences.shape[1])
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    kinds = set(map(type, sequences))
+    if kinds == {np.ndarray}:
+        return np.concatenate(sequences, casting="no"), lengths
+    if kinds <= {list, tuple}:
+        return chain.from_iterable(sequences), lengths
+    return "".join(sequences), lengths

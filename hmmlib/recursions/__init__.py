@@ -1,32 +1,7 @@
-"""Forward, backward and Viterbi."""
+"""Forward, backward and Viterbi on arrays. Read `loops` first; call them through `Trellis`."""
 
-from typing import Any
+from hmmlib.recursions.sampling import emit, walk
+from hmmlib.recursions.stream import Stream
+from hmmlib.recursions.trellis import Counts, Trellis
 
-import numpy as np
-from numpy.typing import NDArray
-
-Array = NDArray[Any]
-
-
-def forward(initial: Array, transition: Array, evidence: Array) -> Array:
-    rows = [initial * evidence[0]]
-    for likelihoods in evidence[1:]:
-        rows.append(likelihoods * (rows[-1] @ transition))
-    return np.array(rows)
-
-
-def backward(transition: Array, evidence: Array) -> Array:
-    rows = [transition.sum(axis=1)]
-    for likelihoods in evidence[:0:-1]:
-        rows.append(transition @ (likelihoods * rows[-1]))
-    return np.array(rows[::-1])
-
-
-def viterbi(initial: Array, transition: Array, evidence: Array) -> tuple[Array, Array]:
-    rows = [initial * evidence[0]]
-    for likelihoods in evidence[1:]:
-        rows.append(likelihoods * (rows[-1][:, None] * transition).max(axis=0))
-    path = [rows[-1].argmax()]
-    for row in rows[-2::-1]:
-        path.append((row * transition[:, path[-1]]).argmax())
-    return np.array(rows), np.array(path[::-1])
+__all__ = ["Counts", "Stream", "Trellis", "emit", "walk"]

@@ -46,7 +46,7 @@ class Table:
         """In α*, a most likely path, unless the observations are impossible."""
         self.formulas = Formulas(parameters.states, parameters.symbols, observations)
         first = 0 if kind == "predict" else 1
-        self.times = range(first, first + len(values.array))
+        self.times = range(first, first + len(values))
         """The columns: t from 1, or k in a prediction."""
         self._make_related = related
         self._related: dict[str, Table] = {}

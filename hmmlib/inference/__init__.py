@@ -1,0 +1,1 @@
+"""What stands between an `HMM` and the recursions: tables, paths, batches and online filtering."""

@@ -1,0 +1,45 @@
+"""One result for each of many sequences, held end to end in one array."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Each(Sequence[Result], Generic[Result]):
+    """It reads as a list of results, each made when it is read."""
+
+    joined: NDArray[Any]
+    """Every sequence's rows of probabilities, or its path's codes, one after another."""
+    bounds: NDArray[np.int64]
+    """Sequence s has the rows from `bounds[s]` to `bounds[s + 1]`."""
+    log_probabilities: NDArray[np.float64]
+    """Of each sequence, when smoothing; of each best path with its sequence, for Viterbi."""
+    make: Callable[[int, slice], Result]
+
+    def __len__(self) -> int:
+        return len(self.log_probabilities)
+
+    def __getitem__(self, index: Any) -> Any:
+        chosen = range(len(self))[index]
+        if isinstance(chosen, range):
+            return [self[s] for s in chosen]
+        return self.make(chosen, slice(self.bounds[chosen], self.bounds[chosen + 1]))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """`joined`, with a first axis for the sequence."""
+        if np.ptp(np.diff(self.bounds)):
+            raise ValueError(
+                "the sequences differ in length, so their results make no array. "
+                "Take them one at a time, or end to end as .joined."
+            )
+        stacked = self.joined.reshape(len(self), -1, *self.joined.shape[1:])
+        return np.array(stacked, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"<results for {len(self):,} sequences, {len(self.joined):,} steps in all>"

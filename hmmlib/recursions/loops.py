@@ -1,0 +1,158 @@
+"""Forward, backward and Viterbi, each written once.
+
+These loops run as they stand on fractions, floats and `Wide` numbers, and numba compiles this very
+source for long input. The observation at step t has the likelihoods `evidence[codes[t]]`, and one
+sequence is the steps from `start` to `stop`. A table has a row for each step; if it is shorter
+than `codes`, it keeps the last rows.
+"""
+
+import math
+
+from hmmlib.recursions.messages import (
+    Array,
+    Model,
+    Number,
+    Vector,
+    fill,
+    larger,
+    rescale,
+    span,
+    store,
+    too_small,
+    vector,
+)
+
+
+def forward(
+    model: Model, codes: Array, start: int, stop: int, table: Array
+) -> tuple[Number, float]:
+    """α(j, t) = P(e_t | j) Σ_i α(i, t-1) P(j | i).
+
+    Returns the likelihood in two parts: a number, and the log of the factor taken out of it.
+    """
+    states, log_scale = range(model.size), 0.0
+    alpha, predicted = vector(model), vector(model)
+    for j in states:
+        predicted[j] = model.initial[j]
+    for t in range(start, stop):
+        if t > start:
+            multiply(model, alpha, model.transition, model.successors, predicted)
+            log_scale += rescale(model, predicted, model.true_zeros)
+        code = codes[t]
+        for j in states:
+            alpha[j] = predicted[j] * model.evidence[code, j]
+        store(model, alpha, table, t + len(table) - len(codes))
+    likelihood = model.zero
+    for j in states:
+        likelihood += alpha[j]
+    return likelihood, log_scale
+
+
+def backward(
+    model: Model,
+    codes: Array,
+    start: int,
+    stop: int,
+    table: Array,
+    beliefs: Array | None,
+    moves: Array | None,
+) -> bool:
+    """β(i, t) = Σ_j P(j | i) P(e_t+1 | j) β(j, t+1). Returns whether the numbers held.
+
+    Given the table of α as `beliefs`, it smooths that on the way, so no table of β is needed.
+    """
+    beta, ahead = vector(model), vector(model)
+    fill(model, beta, model.one)
+    fill(model, ahead, model.zero)
+    for t in range(stop - 1, start - 1, -1):
+        if t < stop - 1:
+            code = codes[t + 1]
+            for j in range(model.size):
+                ahead[j] = beta[j] * model.evidence[code, j]
+            multiply(model, ahead, model.transposed, model.predecessors, beta)
+        store(model, beta, table, t + len(table) - len(codes))
+        if not smooth(model, beliefs, t, beta, ahead, moves):
+            return False
+        if math.isnan(rescale(model, beta, model.true_zeros)):
+            return False
+    return True
+
+
+def multiply(
+    model: Model, message: Vector, matrix: Array, spans: Array | None, product: Vector
+) -> None:
+    """product = message × matrix. The inner loop runs along a row, so that it vectorises."""
+    fill(model, product, model.zero)
+    for i in range(model.size):
+        for j in span(model, spans, i):
+            product[j] += message[i] * matrix[i, j]
+
+
+def smooth(
+    model: Model, beliefs: Array | None, t: int, beta: Vector, ahead: Vector, moves: Array | None
+) -> bool:
+    """Turns row t of `beliefs` from α into P(state at t | all observations) = α β / Σ α β.
+
+    `moves[i, j]` gains P(i at t, j at t+1 | all observations), but for its factor P(j | i).
+    """
+    if beliefs is None:
+        return True
+    states, total = range(model.size), model.zero
+    for i in states:
+        total += beliefs[t, i] * beta[i]
+    if too_small(total, model.true_zeros):
+        return False
+    inverse = model.one / total
+    for i in states:
+        weight = beliefs[t, i] * inverse
+        beliefs[t, i] = weight * beta[i]
+        if moves is not None:
+            for j in span(model, model.successors, i):
+                moves[i, j] += weight * ahead[j]
+    return True
+
+
+def viterbi(
+    model: Model, codes: Array, start: int, stop: int, table: Array
+) -> tuple[Number, float]:
+    """α*(j, t) = P(e_t | j) max_i α*(i, t-1) P(j | i).
+
+    Returns the best path's probability, in the two parts that `forward` uses.
+    """
+    states, log_scale = range(model.size), 0.0
+    alpha_star, best = vector(model), vector(model)
+    for j in states:
+        best[j] = model.initial[j]
+    for t in range(start, stop):
+        if t > start:
+            fill(model, best, model.zero)
+            for i in states:
+                for j in span(model, model.successors, i):
+                    best[j] = larger(best[j], alpha_star[i] * model.transition[i, j])
+            log_scale += rescale(model, best, model.true_zeros)
+        code = codes[t]
+        for j in states:
+            alpha_star[j] = best[j] * model.evidence[code, j]
+        store(model, alpha_star, table, t)
+    probability = model.zero
+    for j in states:
+        probability = larger(probability, alpha_star[j])
+    return probability, log_scale
+
+
+def backtrack(model: Model, start: int, stop: int, table: Array, path: Array) -> None:
+    """Reads the best path off α*, from its end. Of states that tie, it takes the first.
+
+    Only the back-pointers on the path are needed, so they are worked out here and never stored.
+    """
+    states, state = range(model.size), 0
+    ways = vector(model)
+    for t in range(stop - 1, start - 1, -1):
+        best = model.zero
+        for i in states:
+            ways[i] = table[t, i] * (model.transposed[state, i] if t < stop - 1 else model.one)
+            best = larger(best, ways[i])
+        state = model.size - 1
+        for i in states:  # a branch here would be guessed wrong half of the time
+            state = min(state, i + model.size * (ways[i] < best * model.tie))
+        path[t] = state

@@ -1,5 +1,6 @@
 """Dates as people type them and as an LMS prints them, in any language."""
 
+import re
 from contextlib import suppress
 from datetime import date, datetime, time, tzinfo
 from functools import cache
@@ -32,8 +33,12 @@ def _iso(text: str) -> date | None:
 
 def _spelled(text: str) -> date:
     readings = set()
-    for order in ("DMY", "MDY"):
-        found = _parser(order).get_date_data(text if len(text) <= LONGEST_DATE else "")
+    plain = re.sub(r"(\d) h (\d\d)", r"\1:\2", text)  # as French is printed
+    year_first = re.match(r"\d{4}[-/.](\d+)", text)
+    if year_first and int(year_first[1]) > 12:
+        raise ValueError(f'"{text}" has no month {year_first[1]}')  # the parser would swap them
+    for order in ("YMD",) if year_first else ("DMY", "MDY"):
+        found = _parser(order).get_date_data(plain if len(text) <= LONGEST_DATE else "")
         if found.date_obj:
             readings.add(found.date_obj if found.period == "time" else found.date_obj.date())
     if not readings:

@@ -107,7 +107,7 @@ class MoodleMarks:
         cells = self.table.rows[row.line]
         if (column := self.table.column(*self.words["comments"])) is not None:
             cells[column] = _with_comments(cells[column], comments)
-        decimal = "." if "." in text else self.words["decimal"]
+        decimal = "." if re.search(r"\.\d+$", text) else self.words["decimal"]
         replaced = write_mark(cells, self.grade, min(share, 1) * maximum, decimal)
         capped = "cut to the maximum, above which Moodle ignores a mark" if share > 1 + 1e-9 else ""
         return "; ".join(filter(None, (replaced, capped)))

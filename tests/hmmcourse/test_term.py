@@ -1,0 +1,121 @@
+import re
+from datetime import UTC, datetime
+
+import pytest
+
+from hmmcourse.dates import read_date
+from hmmcourse.errors import CourseError
+from hmmcourse.scaffold import template_root
+from hmmcourse.term import load_term
+from tests.hmmcourse.lms.conftest import root  # noqa: F401
+from tests.hmmcourse.lms.samples import IN_ONE, ONE, RIGHT, collect, run
+
+TERM = """
+time_zone = "America/Montreal"
+[due]
+a1 = "2026-10-31 23:59"
+[late]
+share_per_day = 0.1
+grace_minutes = 15
+"""
+
+
+@pytest.fixture
+def term(root):  # noqa: F811
+    def load(text=None):
+        if text is not None:
+            (root / "course.toml").write_text(text, encoding="utf-8")
+        return load_term(root)
+
+    return load
+
+
+def test_nobody_is_late_without_a_date(term):
+    shipped = (template_root() / "course.toml").read_text()
+    for loaded in (term(), term(shipped)):
+        assert loaded.language == "en"
+        assert loaded.lateness("a1", "s", datetime(2099, 1, 1)).share == 0
+
+
+def test_the_shipped_file_works_once_uncommented(term):
+    shipped = (template_root() / "course.toml").read_text()
+    assert term(re.sub(r"# (time_zone|a1|a2)", r"\1", shipped)).due.keys() == {"a1", "a2"}
+
+
+# Montreal is UTC-4 until the night after this due date, which lasts an hour longer.
+@pytest.mark.parametrize(
+    ("utc", "days", "share"),
+    [
+        ("2026-11-01 03:59", 0, 0),
+        ("2026-11-01 04:14", 0, 0),
+        ("2026-11-01 04:14:01", 1, 0.1),
+        ("2026-11-02 05:14", 1, 0.1),
+        ("2026-11-02 05:15", 2, 0.2),
+        ("2026-11-03 12:00", 3, 0.3),
+        ("2026-12-01 12:00", 31, 1),
+    ],
+)
+def test_each_day_begun_after_the_grace_costs_its_share(term, utc, days, share):
+    lateness = term(TERM).lateness("a1", "s", datetime.fromisoformat(utc))
+    assert (lateness.days, lateness.share) == (days, share)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("\ntime", "\ufefftime"),
+        ("\n", "\r\n"),
+        ("America/Montreal", " america/montreal"),
+        ("a1", "A1"),
+        ("0.1", '"10 %"'),
+        ("0.1", '"0,1"'),
+        ('"2026-10-31 23:59"', "2026-10-31 23:59:00"),
+        ('"2026-10-31 23:59"', "2026-11-01T03:59:00Z"),
+        ("2026-10-31 23:59", "31/10/2026 23:59"),
+        ("2026-10-31 23:59", "October 31, 2026 11:59 PM"),
+        ("2026-10-31 23:59", "samedi 31 octobre 2026 à 23h59"),
+        ("2026-10-31 23:59", "31 octobre 2026, 23 h 59"),
+    ],
+)
+def test_other_spellings_give_the_same_term(term, old, new):
+    assert term(TERM.replace(old, new)) == term(TERM)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ('time_zone = "America/Montreal"', "", "need a zone"),
+        ("Montreal", "Mont", "not a time zone"),
+        ("a1", "a11", '"a11", but takes only: a1, a2'),
+        ("share_per_day", "share", "takes only"),
+        ("0.1", "10", "from 0 to 1"),
+        ("0.1", "0,1", "line 6"),
+        ("15", "-1", "grace_minutes"),
+        ("2026-10-31", "01/02/2026", "a1: .* 2026-01-02 or 2026-02-01"),
+        ("2026-10-31", "31 October", "not a whole date"),
+        ("2026-10-31", "2026-13-01", "no month 13"),
+        ("[due]", 'language = "de"\n[due]', "not one of en, fr"),
+    ],
+)
+def test_a_mistake_is_named(term, old, new, message):
+    with pytest.raises(CourseError, match=f"course.toml: .*{message}"):
+        term(TERM.replace(old, new))
+
+
+@pytest.mark.parametrize("text", ["2026-03-02", "2026/03/02", "2026-3-2", "2 mars 2026"])
+def test_a_day_alone_is_its_end(text):
+    assert read_date(text, UTC) == datetime(2026, 3, 2, 23, 59, 59, tzinfo=UTC)
+
+
+def test_an_extension_is_one_students_and_can_be_taken_back(term):
+    term(TERM)
+    collect({IN_ONE + "a1.ipynb": RIGHT})
+    submitted = datetime(2026, 11, 3, 12)
+    assert "2026-11-02 18:00 EST" in run("extend", "a1", "student one", "2026-11-02", "18:00")
+    assert [term().lateness("a1", who, submitted).days for who in (ONE, "other")] == [1, 3]
+    assert f"{ONE}: 2026-11-02 18:00" in run("extend", "a1")
+    assert f'Did you mean "{ONE}"' in run("extend", "a1", "on@example.org", "--days", 1, fails=True)
+    assert "not after" in run("extend", "a1", ONE, "2026-10-01", fails=True)
+    assert "no due date" in run("extend", "a2", ONE, "--days", 1, fails=True)
+    run("extend", "a1", ONE, "--remove")
+    assert term().lateness("a1", ONE, submitted).days == 3

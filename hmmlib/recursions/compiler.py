@@ -18,8 +18,11 @@ from numba.extending import lower_builtin, overload, register_jitable, type_call
 
 from hmmlib.recursions import loops, messages, tasks, wide
 
-# Sums may be reordered, but infinities and NaN keep their meaning.
-OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract", "reassoc", "nsz"}}
+OPTIONS: dict[str, Any] = {
+    "error_model": "numpy",
+    "fastmath": {"contract", "reassoc", "nsz"},  # infinities and NaN keep their meaning
+    "_nrt": False,  # nothing is allocated, and counting references costs more than a small step
+}
 INLINED: Any = {**OPTIONS, "forceinline": True}
 WIDE = numba.typeof(wide.Wide(0.0, 0.0))
 SOURCE = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
@@ -30,6 +33,7 @@ class Variant:
 
     def __init__(self, task: Callable[..., None], arguments: tuple[Any, ...]) -> None:
         self.signature = tuple(map(type_of, arguments))
+        self.states = arguments[0].size if isinstance(arguments[0], messages.Model) else 0
         # numba names its cache files after the function, and only notices changes to that
         # function's own file. With a name for each variant of each source, no code is ever stale,
         # and processes that compile different variants at once never share a file.
@@ -47,7 +51,13 @@ class Variant:
 
     def compiled(self) -> Callable[..., None]:
         """The machine code. It does not check the types of its arguments."""
-        return self.dispatcher.compile(self.signature)
+        # Loops over a few dozen states are unrolled whole, and then only SLP can vectorise them.
+        config: Any = numba.config
+        usual, config.SLP_VECTORIZE = config.SLP_VECTORIZE, self.states > loops.FEW_STATES
+        try:
+            return self.dispatcher.compile(self.signature)
+        finally:
+            config.SLP_VECTORIZE = usual
 
 
 def type_of(value: Any) -> types.Type:
@@ -90,7 +100,7 @@ for name in ("add", "iadd", "mul", "imul", "truediv"):
     compile_operator(getattr(operator, name), getattr(wide.Wide, f"__{name.lstrip('i')}__"))
 for step in (
     *(messages.span, messages.fill, messages.store, messages.larger, messages.too_small),
-    *(messages.rescale, loops.multiply, loops.smooth, wide.carry),
+    *(messages.rescale, loops.multiply, loops.first_best, loops.smooth, wide.carry),
 ):
     register_jitable(**INLINED)(step)
 for loop in (loops.forward, loops.backward, loops.viterbi, loops.backtrack, tasks.smoothing):

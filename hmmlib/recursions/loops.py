@@ -22,6 +22,8 @@ from hmmlib.recursions.messages import (
     vector,
 )
 
+FEW_STATES = 3
+
 
 def forward(
     model: Model, codes: Array, start: int, stop: int, table: Array
@@ -145,14 +147,25 @@ def backtrack(model: Model, start: int, stop: int, table: Array, path: Array) ->
 
     Only the back-pointers on the path are needed, so they are worked out here and never stored.
     """
-    states, state = range(model.size), 0
     ways = vector(model)
-    for t in range(stop - 1, start - 1, -1):
-        best = model.zero
-        for i in states:
-            ways[i] = table[t, i] * (model.transposed[state, i] if t < stop - 1 else model.one)
-            best = larger(best, ways[i])
-        state = model.size - 1
-        for i in states:  # a branch here would be guessed wrong half of the time
-            state = min(state, i + model.size * (ways[i] < best * model.tie))
-        path[t] = state
+    for i in range(model.size):
+        ways[i] = table[stop - 1, i]
+    path[stop - 1] = state = first_best(model, ways)
+    for t in range(stop - 2, start - 1, -1):
+        # With very few states, it is quicker to find every pointer than to wait for the state.
+        previous = 0
+        for j in range(model.size) if model.size <= FEW_STATES else range(state, state + 1):
+            for i in range(model.size):
+                ways[i] = table[t, i] * model.transposed[j, i]
+            previous += first_best(model, ways) * (j == state)
+        path[t] = state = previous
+
+
+def first_best(model: Model, ways: Vector) -> int:
+    """The first state whose way ties for the best."""
+    best, first = ways[0], model.size - 1
+    for i in range(1, model.size):
+        best = larger(best, ways[i])
+    for i in range(model.size - 1):  # a branch here would be guessed wrong half of the time
+        first = min(first, i + model.size * (ways[i] < best * model.tie))
+    return first

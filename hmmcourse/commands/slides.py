@@ -25,8 +25,7 @@ def style_options(function: Callable[..., None]) -> Callable[..., None]:
         click.option(
             "--digits",
             type=click.IntRange(1, 20),
-            default=5,
-            help="Decimal places. Numbers below 0.01 get more.",
+            help="Decimal places; numbers below 0.01 get more.  [default: 5, or 6 if exact]",
         ),
         click.option("--rounding", type=click.Choice(["nearest", "truncate"]), default="nearest"),
         click.option(

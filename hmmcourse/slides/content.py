@@ -42,7 +42,7 @@ class Equation:
     members: tuple[Text, ...]
 
     def in_one_line(self) -> Text:
-        return sum((words(" ") + member for member in self.members), self.subject)
+        return sum(((Span(" ", math=True),) + member for member in self.members), self.subject)
 
 
 @dataclass(frozen=True)

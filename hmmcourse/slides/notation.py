@@ -29,16 +29,21 @@ CORNERS = {
 @dataclass(frozen=True)
 class Style:
     language: str = "en"
-    digits: int = 5
+    digits: int | None = None
     rounding: Literal["nearest", "truncate"] = "nearest"
     current_state: Literal["rows", "columns"] = "rows"
 
 
 class Places(NumberFormat):
-    """`digits` decimal places, but a smaller number keeps as many figures as 0.04427 has."""
+    """`digits` decimal places, but a smaller number keeps as many figures as 0.04427 has.
+
+    The default is the lecture's habit: five places, or six if that is all of the number.
+    """
 
     def round(self, value: Number | float) -> Decimal:
-        digits = max((self.digits or 0) - (value < Fraction(1, 10)), 1)
+        digits = max((self.digits or 5) - (value < Fraction(1, 10)), 1)
+        if self.digits is None and NumberFormat(digits + 1).is_exact(value):
+            digits += 1
         return NumberFormat(digits, self.rounding).round(value)
 
 
@@ -127,7 +132,7 @@ class Notation:
         working = self._after(whole, self.expression(entry, True, marks))
         if len(leaves) < 2:
             return Equation(self.name(entry), (symbols, result) if leaves else (result,))
-        return Equation(self.name(entry), (symbols, working + words(" ") + result))
+        return Equation(self.name(entry), (symbols, working + formula(" ") + result))
 
     @staticmethod
     def _after(is_exact: bool, text: Text) -> Text:

@@ -6,6 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TypeAlias
 
 import pptx
 from lxml import etree
@@ -17,7 +18,7 @@ from pptx.presentation import Presentation
 
 from hmmcourse.errors import CourseError
 
-Element = etree.ElementBase
+Element: TypeAlias = etree.ElementBase
 TEXT_TAGS = (qn("a:t"), qn("m:t"))  # ordinary text, and that of equations
 BASELINES = {"": "0", "sub": "-25000", "sup": "30000"}
 MOST_BYTES = 2_000_000_000

@@ -21,7 +21,7 @@ SIGNS = {
     "Σ": r"\sum ",
     "…": r"\dots ",
     "−": "-",
-    "|": r"\mid ",
+    "|": r"{\,\vert\,}",
     "{": r"\{",
     "}": r"\}",
     "*": "^*",
@@ -52,7 +52,7 @@ def from_text(text: Text) -> str:
     """LaTeX that works both in and out of math mode."""
     if not any(span.math for span in text):
         words = escape("".join(span.text for span in text))
-        return words if re.fullmatch(r"[\d ,]*", words) else rf"\textnormal{{{words}}}"
+        return words if re.fullmatch(r"[\d ,]*", words) else rf"\textup{{{words}}}"
     code = in_math(text)
     return code if re.fullmatch(r"[\d./]+(\{,\}\d+)?", code) else rf"\ensuremath{{{code}}}"
 
@@ -61,8 +61,8 @@ def from_equation(equation: Equation) -> str:
     """A paragraph with a line for each member. Long members break at their signs."""
     first, *others = map(from_text, equation.members)
     lines = [f"{from_text(equation.subject)} {first}", *others]
-    start = r"{\par\noindent\raggedright\hangindent=1.5em\hangafter=1 "
-    return start + "\\newline\n".join(lines) + r"\par}"
+    start = r"{\par\smallskip\noindent\raggedright\hangindent=1.5em\hangafter=1 "
+    return start + "\\newline\n".join(lines) + r"\par\smallskip}"
 
 
 def from_grid(grid: Grid) -> str:
@@ -81,17 +81,18 @@ def _span_in_math(span: Span) -> str:
         code = re.sub(r"(?<=\d),(?=\d)", "{,}", code)
         # In H2=0, with no spaces, the sign is no place to break a line.
         code = re.sub(r"(?<! )=(?! )", "{=}", code)
+        code += r"\allowbreak " * (span.text in (" ", ", ", " ; "))
     elif span.text.isascii() and span.text.isdigit():
         code = span.text
     else:
-        code = rf"\textnormal{{{escape(span.text)}}}"
+        code = rf"\textup{{{escape(span.text)}}}"
     return {"": code, "sub": f"_{{{code}}}", "sup": f"^{{{code}}}"}[span.script]
 
 
 # Each macro's arguments, and the text that it stands for.
 READINGS = {
     **dict.fromkeys(["frac", "dfrac", "tfrac", "nicefrac"], ("{{", "(%s)/(%s)")),
-    **dict.fromkeys(["mbox", "fbox", "boxed", "textnormal", "operatorname"], ("{", "%s")),
+    **dict.fromkeys(["mbox", "fbox", "boxed", "textnormal", "textup", "operatorname"], ("{", "%s")),
     **dict.fromkeys(["vspace", "hspace", "label", "cline", "cellcolor", "rowcolor"], ("*[{", "")),
     "includegraphics": ("[{", ""),
     "multicolumn": ("{{{", "%(3)s"),

@@ -10,6 +10,7 @@ from hmmcourse.slides.building import markup, shapes
 from hmmcourse.slides.building.fitting import fit
 from hmmcourse.slides.building.template import Template
 from hmmcourse.slides.content import Run
+from hmmcourse.slides.powerpoint import printable
 
 FIRST_ID = 100  # above those of the template's placeholders
 
@@ -43,7 +44,7 @@ def _add(template: Template, title: str, xml: str) -> None:
 
 def saved(template: Template, title: str) -> bytes:
     about = template.presentation.core_properties
-    about.title, about.modified = title[:255], datetime.now(UTC)
+    about.title, about.modified = printable(title)[:255], datetime.now(UTC)
     about.comments = about.last_modified_by = ""
     file = io.BytesIO()
     template.presentation.save(file)

@@ -7,7 +7,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.slides.building.measure import LINE, GridSize, grid_size, line_count, word_widths
 from hmmcourse.slides.content import Equation, Grid, Run, Slide
 
-LARGEST, COMFORTABLE, SMALLEST = 22, 12, 11  # points
+LARGEST, ROOMY, COMFORTABLE, SMALLEST = 25, 20, 13, 11  # points
 GAP = 0.7  # ems between the text and each shelf of tables
 PARAGRAPH = 0.3  # ems above each paragraph
 REMINDER = 0.75  # of the size of the other text
@@ -42,9 +42,13 @@ class Layout:
 def fit(run: Run, body: Frame) -> tuple[Run, Layout]:
     """The slides, cut down or split if need be, and the one layout that suits them all."""
     for slides, smallest in _simpler_and_simpler(run):
-        if _lay_out(slides, body, smallest):
+        fitter = _Fitter(slides, body)
+        if fitter.layout(smallest, smallest):
             sizes = range(LARGEST, smallest - 1, -1)
-            return slides, next(filter(None, (_lay_out(slides, body, size) for size in sizes)))
+            size = next(size for size in sizes if fitter.layout(size, size))
+            # A wide table need not keep the text above it small.
+            layouts = (fitter.layout(text, size) for text in sizes if text <= max(size, ROOMY))
+            return slides, next(filter(None, layouts))
     raise CourseError(
         f"The slide “{run[0].title}” does not fit, even split and in {SMALLEST}-point type. Use "
         "fewer states, shorter names, fewer --digits, or a template with more room."
@@ -54,11 +58,12 @@ def fit(run: Run, body: Frame) -> tuple[Run, Layout]:
 def _simpler_and_simpler(run: Run) -> Iterator[tuple[Run, int]]:
     bare = [replace(slide, reminders=[]) for slide in run]
     yield run, COMFORTABLE
+    yield bare, COMFORTABLE + 2
     yield run, SMALLEST
     yield bare, SMALLEST
     widest = max((grid.columns for slide in run for grid in slide.grids), default=0)
-    for smallest in COMFORTABLE + 1, SMALLEST:
-        for count in range(min(widest, 14), 1, -1):
+    for smallest in COMFORTABLE, SMALLEST:
+        for count in range(min(widest, 14), 0, -1):
             if count >= 5:
                 yield [part for slide in run for part in _narrowed(slide, count)], smallest
             yield [part for slide in bare for part in _narrowed(slide, count)], smallest
@@ -67,6 +72,7 @@ def _simpler_and_simpler(run: Run) -> Iterator[tuple[Run, int]]:
 def _narrowed(slide: Slide, count: int) -> list[Slide]:
     """A worked step keeps the columns near its entry. A finished table goes over several slides."""
     if all(grid.focus is not None for grid in slide.grids):
+        count = max(count, 3)  # an entry's operands are on one side of it or the other
         return [replace(slide, grids=[grid.around_focus(count) for grid in slide.grids])]
     parts = [part for grid in slide.grids for part in grid.parts(count)]
     if len(parts) == 1:
@@ -95,31 +101,42 @@ def _text_height(slide: Slide, room: float) -> float:
     return sum(counts) * LINE + len(counts) * PARAGRAPH
 
 
-def _lay_out(run: Run, body: Frame, size: float) -> Layout | None:
-    small = max(round(size * REMINDER), SMALLEST)
-    shelves = _shelves([slide.grids for slide in run], size, body.width)
-    shelves += _shelves([slide.reminders for slide in run], small, body.width)
-    if any(_width(shelf) > body.width for shelf in shelves):
-        return None
-    heights = [max(place.grid.height * place.size for place in shelf) for shelf in shelves]
-    text_height = size * max(_text_height(slide, body.width / size) for slide in run)
-    spare = body.height - text_height - sum(heights) - GAP * size * len(shelves)
-    if spare < 0:
-        return None
-    gap = GAP * size + min(spare / (len(shelves) + 1), 1.5 * size)
-    places, top = [], body.top + text_height
-    for shelf, height in zip(shelves, heights, strict=True):
-        left = body.left + (body.width - _width(shelf)) / 2
-        places += [replace(place, left=left + place.left, top=top + gap) for place in shelf]
-        top += gap + height
-    return Layout(size, replace(body, height=text_height), places)
+class _Fitter:
+    def __init__(self, run: Run, body: Frame) -> None:
+        self.run, self.body = run, body
+        self.grids = _sizes([slide.grids for slide in run])
+        self.reminders = _sizes([slide.reminders for slide in run])
+
+    def layout(self, text_size: float, size: float) -> Layout | None:
+        body, small = self.body, max(round(size * REMINDER), SMALLEST)
+        shelves = _shelves(self.grids, size, body.width) + _shelves(
+            self.reminders, small, body.width
+        )
+        if any(_width(shelf) > body.width for shelf in shelves):
+            return None
+        heights = [max(place.grid.height * place.size for place in shelf) for shelf in shelves]
+        text = text_size * max(_text_height(slide, body.width / text_size) for slide in self.run)
+        spare = body.height - text - sum(heights) - GAP * size * len(shelves)
+        if spare < 0:
+            return None
+        gap = GAP * size + min(spare / (len(shelves) + 1), 1.5 * text_size)
+        places, top = [], body.top + text
+        for shelf, height in zip(shelves, heights, strict=True):
+            left = body.left + (body.width - _width(shelf)) / 2
+            places += [replace(place, left=left + place.left, top=top + gap) for place in shelf]
+            top += gap + height
+        return Layout(text_size, replace(body, height=text), places)
 
 
-def _shelves(grids: list[list[Grid]], size: float, room: float) -> list[list[Place]]:
-    """Tables side by side, on as many shelves as they need. `grids` has a list for each slide."""
+def _sizes(grids: list[list[Grid]]) -> list[GridSize]:
+    """From a list of tables for each slide, the size of the first, the second, and so on."""
+    return [grid_size(list(versions)) for versions in zip(*grids, strict=True)]
+
+
+def _shelves(grids: list[GridSize], size: float, room: float) -> list[list[Place]]:
+    """Tables side by side, on as many shelves as they need."""
     shelves: list[list[Place]] = []
-    for position in range(max(map(len, grids))):
-        grid = grid_size([each[position] for each in grids if position < len(each)])
+    for grid in grids:
         left = _width(shelves[-1]) + 1.2 * size if shelves else room
         if left + grid.width * size > room:
             shelves.append([])

@@ -49,14 +49,20 @@ def as_latex(stem: str, notation: Notation, ahead: int) -> str:
     for key in every_placeholder(notation, ahead):
         content = look_up(f"{key}({ahead})" if key == "table pi" else key, notation)
         if isinstance(content, Grid):
-            parts = map(tex.from_grid, content.parts(LATEX_COLUMNS))
-            code = "\\par\\smallskip\n".join(f"\\hmmfit{{%\n{part}}}" for part in parts)
+            code = _stacked(list(map(tex.from_grid, content.parts(LATEX_COLUMNS))))
         elif isinstance(content, Equation):
             code = tex.from_equation(content)
         else:
             code = tex.from_text(content)
-        lines.append(rf"\hmmset{{{_key(key)}}}{{{code}}}")
+        for spelling in dict.fromkeys([_key(key), _key(key).replace(r"\_", "_")]):
+            lines.append(rf"\hmmset{{{spelling}}}{{{code}}}")
     return "%\n".join(line.rstrip("%\n") for line in lines) + "%\n"
+
+
+def _stacked(tables: list[str]) -> str:
+    """The parts of a long table, two to a box: those shrink together, and a page may end after."""
+    pairs = ("\\\\[1ex]\n".join(tables[at : at + 2]) for at in range(0, len(tables), 2))
+    return "\\par\\smallskip\n".join(f"\\hmmfit{{\\shortstack[l]{{%\n{pair}}}}}" for pair in pairs)
 
 
 def _key(text: str) -> str:

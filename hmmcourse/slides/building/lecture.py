@@ -26,9 +26,10 @@ class Lecture:
         yield from self._model()
         yield from self._figure("diagram")
         yield from self._filled_in("alpha")
+        yield [self._finished("alpha")]
+        yield from self._figure("trellis")
         yield [self._worked(self.say("likelihood"), self.numbers.likelihood, "alpha")]
         yield from self._normalised("filter", last, "alpha")
-        yield from self._figure("trellis")
         yield from self._filled_in("beta")
         yield [self._finished("beta")]
         yield from self._normalised("smooth", min(2, last), "alpha", "beta")
@@ -106,8 +107,7 @@ class Lecture:
     def _worked(self, title: str, entry: Entry, *sources: str) -> Slide:
         """A number that comes from finished tables, which stand beneath it."""
         marks = self._marks(entry)
-        focus = None if entry.table in ("likelihood", "best") else entry.time
-        grids = [self.notation.table(kind, 0, None, marks, focus) for kind in sources]
+        grids = [self.notation.table(kind, 0, None, marks, entry.time) for kind in sources]
         return Slide(title, [self.notation.equation(entry, marks)], grids)
 
     def _finished(self, kind: str) -> Slide:

@@ -9,7 +9,7 @@ from html import escape
 from pptx.util import Pt
 
 from hmmcourse.slides.building.fitting import PARAGRAPH, Frame, Layout, Place, indent
-from hmmcourse.slides.building.measure import CELL_SIDE, CELL_TOP
+from hmmcourse.slides.building.measure import CELL_SIDE, CELL_TOP, LINE
 from hmmcourse.slides.content import Equation, Grid, Span, Text, plain, words
 from hmmcourse.slides.powerpoint import BASELINES, printable
 
@@ -58,7 +58,16 @@ def text_box(name: str, frame: Frame, body: str) -> str:
     return shape(name, frame, '<a:prstGeom prst="rect"/><a:noFill/>', body, is_text=True)
 
 
-def paragraph(runs: str, size: float, style: str = '<a:pPr algn="ctr"/>') -> str:
+def paragraph(runs: str, size: float, hanging: float | None = None) -> str:
+    """Centred, or with a hanging indent. Line spacing is fixed, or subscripts would add to it."""
+    spacing = f'<a:lnSpc><a:spcPts val="{round(LINE * size * 100)}"/></a:lnSpc>'
+    style = f'<a:pPr algn="ctr">{spacing}</a:pPr>'
+    if hanging is not None:
+        style = (
+            f'<a:pPr marL="{Pt(hanging)}" indent="{-Pt(hanging)}" algn="l">{spacing}'
+            f'<a:spcBef><a:spcPts val="{round(PARAGRAPH * size * 100)}"/></a:spcBef>'
+            f'<a:tabLst><a:tab pos="{Pt(hanging)}" algn="l"/></a:tabLst></a:pPr>'
+        )
     return f'<a:p>{style}{runs}<a:endParaRPr sz="{round(size * 100)}"/></a:p>'
 
 
@@ -87,9 +96,7 @@ def lines_box(lines: list[Text | Equation], layout: Layout, language: str) -> st
         paragraph(
             "".join(run(span, size, language, look=_highlight(span)) for span in text),
             size,
-            f'<a:pPr marL="{Pt(start)}" indent="{-Pt(start)}" algn="l">'
-            f'<a:spcBef><a:spcPts val="{round(PARAGRAPH * size * 100)}"/></a:spcBef>'
-            f'<a:tabLst><a:tab pos="{Pt(start)}" algn="l"/></a:tabLst></a:pPr>',
+            start,
         )
         for text, start in rows
     )
@@ -137,7 +144,7 @@ def _cell(text: Text, size: float, language: str, is_label: bool) -> str:
     ink = solid("111111") if mark else ""
     runs = "".join(run(span, size, language, mark == "new", ink) for span in text)
     fill = solid(FILLS[mark]) if mark else tint(7) if is_label else "<a:noFill/>"
-    # The side margins are less than those measured, which leaves room for bold type.
+    # The margins are less than those measured, so that rounding never wraps a number.
     side, top = Pt(CELL_SIDE * size / 4), Pt(CELL_TOP * size * 0.8)
     return (
         f"<a:tc><a:txBody><a:bodyPr/>{paragraph(runs, size)}</a:txBody>"

@@ -15,7 +15,7 @@ from PIL import ImageFont
 from hmmcourse.slides.content import Grid, Text
 
 LINE = 1.2
-SCRIPT = 0.7
+SCRIPT, BOLD = 0.7, 1.1
 CELL_SIDE, CELL_TOP = 0.2, 0.18
 NARROWEST_COLUMN, WIDEST_LABEL = 3.2, 13.0
 
@@ -82,7 +82,7 @@ def grid_size(versions: list[Grid]) -> GridSize:
     }
     columns = [NARROWEST_COLUMN] * count
     for _, c, text, is_label in cells:
-        width = sum(word_widths(text))
+        width = sum(word_widths(text)) * (BOLD if text and text[0].mark == "new" else 1)
         columns[c] = max(columns[c], min(width, WIDEST_LABEL) if is_label else width)
     caption = max(string_width(grid.caption) for grid in versions)
     spare = max(caption - sum(columns), 0) / count

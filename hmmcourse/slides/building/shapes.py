@@ -9,7 +9,7 @@ from hmmlib.display.drawing import Drawing
 from hmmlib.display.picture import PAPER
 from hmmlib.display.shapes import Arrow, Box, Shape, Text
 
-SMALLEST_SCALE, LARGEST_SCALE = 0.8, 1.7  # points to a pixel
+SMALLEST_SCALE, LARGEST_SCALE = 0.8, 2.2  # points to a pixel
 
 
 def legible(figure: Figure, room: Frame) -> list[Drawing]:

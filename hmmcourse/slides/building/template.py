@@ -2,21 +2,22 @@
 
 from copy import deepcopy
 from pathlib import Path
+from typing import Any
 
 import pptx
 from pptx.enum.shapes import PP_PLACEHOLDER as KIND
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
-from pptx.shapes.base import BaseShape
+from pptx.shapes.autoshape import Shape
 from pptx.slide import Slide, SlideLayout
 from pptx.util import Pt
 
 from hmmcourse.errors import CourseError
 from hmmcourse.slides.building.fitting import SMALLEST, Frame
-from hmmcourse.slides.building.measure import LINE, line_count
+from hmmcourse.slides.building.measure import BOLD, LINE, line_count
 from hmmcourse.slides.content import words
-from hmmcourse.slides.powerpoint import open_presentation
+from hmmcourse.slides.powerpoint import open_presentation, printable
 
 TITLES = (KIND.TITLE, KIND.CENTER_TITLE)
 BODIES = (KIND.BODY, KIND.OBJECT)
@@ -57,9 +58,9 @@ class Template:
         layout = self.layout if subtitle is None else self.cover
         slide = self.presentation.slides.add_slide(layout)
         texts = {**dict.fromkeys(TITLES, title), KIND.SUBTITLE: subtitle}
-        for shape in list(slide.placeholders):
+        for shape in _find(slide, *KIND):
             if text := texts.get(shape.placeholder_format.type):
-                _write(shape, text, layout)
+                _write(shape, printable(text), layout)
             else:
                 slide.shapes.element.remove(shape.element)
         for shape in _find(layout, KIND.FOOTER, KIND.SLIDE_NUMBER):
@@ -70,7 +71,7 @@ class Template:
         return slide
 
 
-def _write(shape: BaseShape, text: str, layout: SlideLayout) -> None:
+def _write(shape: Shape, text: str, layout: SlideLayout) -> None:
     """Fill a placeholder, in smaller type than the template's only if it would overflow."""
     shape.text_frame.text = text
     kind, frame = shape.placeholder_format.type, _frame(shape)
@@ -78,24 +79,27 @@ def _write(shape: BaseShape, text: str, layout: SlideLayout) -> None:
     inherited = _find(layout, kind)[0].element.xpath(".//a:lvl1pPr/a:defRPr/@sz")
     inherited += layout.slide_master.element.xpath(f".//{style}/a:lvl1pPr/a:defRPr/@sz")
     usual = int(inherited[0]) // 100 if inherited else 44
-    for size in range(usual, min(usual, SMALLEST) - 1, -1):
-        lines = line_count(words(text), (frame.width - 15) / size / 1.05)
-        if lines * LINE * size <= frame.height:
-            if size < usual:
-                shape.text_frame.paragraphs[0].runs[0].font.size = Pt(size)
-            return
+    sizes = range(usual, min(usual, SMALLEST) - 1, -1)
+    lines = {size: line_count(words(text), (frame.width - 15) / size / BOLD) for size in sizes}
+    fitting = [size for size in sizes if lines[size] * LINE * size <= frame.height - 8]
+    on_one_line = [size for size in fitting if lines[size] == 1 and size >= 0.6 * usual]
+    if fitting:
+        if (size := (on_one_line or fitting)[0]) < usual:
+            shape.text_frame.paragraphs[0].runs[0].font.size = Pt(size)
+        return
     raise CourseError(f"“{text[:60]}…” is too long for the template's title. Shorten it.")
 
 
-def _find(page: SlideLayout, *kinds: KIND) -> list[BaseShape]:
+def _find(page: Any, *kinds: KIND) -> list[Shape]:
+    """The placeholders of these kinds on a slide, a layout or a master."""
     return [shape for shape in page.placeholders if shape.placeholder_format.type in kinds]
 
 
-def _content(layout: SlideLayout) -> list[BaseShape]:
+def _content(layout: SlideLayout) -> list[Shape]:
     return _find(layout, *(kind for kind in KIND if kind not in MARGINALIA))
 
 
-def _frame(shape: BaseShape) -> Frame:
+def _frame(shape: Shape) -> Frame:
     return Frame(
         *((emu or 0) / Pt(1) for emu in (shape.left, shape.top, shape.width, shape.height))
     )
@@ -121,6 +125,7 @@ def _without_slides(presentation: Presentation) -> Presentation:
 def _plain_wide() -> Presentation:
     """python-pptx's own template, made 16:9, with a small title that leaves room for tables."""
     presentation = pptx.Presentation()
+    presentation.core_properties.author = ""
     master = presentation.slide_master
     presentation.slide_width, presentation.slide_height = Pt(960), Pt(540)
     presentation.element.find(qn("p:sldSz")).attrib.pop("type")
@@ -136,7 +141,7 @@ def _plain_wide() -> Presentation:
         shape.top = Pt(506)
     title = master.element.xpath(".//p:titleStyle/a:lvl1pPr")[0]
     title.set("algn", "l")
-    title.find(qn("a:defRPr")).attrib.update({"sz": "2800", "b": "1"})
+    title.find(qn("a:defRPr")).attrib.update({"sz": "3000", "b": "1"})
     title.find(f".//{qn('a:schemeClr')}").set("val", "tx2")
     for shape, size in zip(_content(master.slide_layouts[0]), ("4400", "2400"), strict=True):
         style = shape.element.find(f".//{qn('a:lstStyle')}")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 from functools import cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -80,12 +81,14 @@ class Checker:
         placed: set[Printed] = set()
         for members in Parser(text, found, meaning).statements():
             placed |= self._statement(members, locate)
+        names = {at for name in references.digits_in_names(text) for at in range(*name.span())}
         self.report.unplaced += [
             locate(token.start)
             for token in found
             if isinstance(token.meaning, Printed)
             and token.meaning.looks_like_probability
             and token.meaning not in placed
+            and token.start not in names
         ]
 
     def _statement(self, members: list[Member], locate: Locate) -> set[Printed]:
@@ -114,7 +117,7 @@ class Checker:
     ) -> tuple[Verdict, str, Fraction | None]:
         """A verdict, a remark, and the value of the last sound arithmetic."""
         try:
-            exact, value = subject.value, evaluate(member.tree, lambda leaf: leaf.value)
+            exact, value = subject.value, evaluate(member.tree, attrgetter("value"))
         except NoSuchNumber as error:
             return "wrong", f"there is no such number: {error}", None
         except ZeroDivisionError:

@@ -47,7 +47,7 @@ def _slide(number: int, notes: bool, tree: Element) -> Page:
     tables = []
     for table in tree.iter(qn("a:tbl")):
         rows = [[_text(cell) for cell in row.iter(CELL)] for row in table.iter(qn("a:tr"))]
-        near = sorted(boxes, key=lambda box, table=table: _distance(box[0], table))
+        near = sorted((_distance(body, table), text) for body, text in boxes)
         tables.append(PrintedTable(rows, [text for _, text in near]))
     return Page(number, "\n\n".join(text for _, text in boxes), tables, notes=notes)
 

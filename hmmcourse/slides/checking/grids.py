@@ -102,7 +102,7 @@ def _model(rows: Rows, kind: str, references: References) -> Cells:
 def _sums_to_one(rows: Rows) -> bool:
     matches = ([NUMBER.fullmatch(cell) for cell in row[1:]] for row in rows[1:])
     totals = (sum(Printed.of(match).value for match in row if match) for row in matches)
-    return all(abs(total - 1) < 0.005 for total in totals)
+    return all(0.995 < total < 1.005 for total in totals)
 
 
 def _probabilities(rows: Rows, references: References) -> Cells:

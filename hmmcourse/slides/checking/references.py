@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
@@ -73,6 +74,10 @@ class References:
         self._variable = re.compile(
             rf" ?{VARIABLE}(?: ?= ?(?P<value>{self.name}|[^,;|()\n]{{1,60}}?))? ?(?P<end>[,;|)])"
         )
+
+    def digits_in_names(self, text: str) -> Iterator[re.Match[str]]:
+        """Where names such as "over 50%" stand, whose digits are no numbers of the model."""
+        return (name for name in re.finditer(self.name, text) if not name[0].isdecimal())
 
     def at(self, text: str, start: int) -> tuple[int, Quantity | None] | None:
         """Where the reference that starts here ends, and what it means if that is known."""

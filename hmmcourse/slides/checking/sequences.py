@@ -7,7 +7,7 @@ from typing import NamedTuple
 from hmmcourse.slides.checking.references import References
 from hmmcourse.slides.numbers import UNSEEN
 
-OBSERVED = r"(?i:observ[^\W\d]*)[^\n=(|]{0,30}?"
+OBSERVED = r"(?i:observ)[^\n=(|]{0,40}?"
 LIKELIEST = r"(?i:most (?:likely|probable)|plus (?:probable|plausible|vraisemblable)|viterbi)|α\*"
 PATH = r"(?i:path|chemin|s[eé]quence|explanation|explication)"
 

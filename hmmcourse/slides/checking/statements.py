@@ -121,7 +121,8 @@ class Parser:
     def statements(self) -> Iterator[list[Member]]:
         while self._kind() != "end":
             self.subject = None
-            start, members = self.at, []
+            members: list[Member] = []
+            start = self.at
             try:
                 while not members or self._take("relation"):
                     members.append(self._member())

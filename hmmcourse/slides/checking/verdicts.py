@@ -12,8 +12,8 @@ from typing import Literal
 from hmmcourse.slides.checking.references import Quantity
 from hmmcourse.slides.checking.statements import Printed
 from hmmcourse.slides.numbers import TABLES, NoSuchNumber, Numbers
-from hmmlib.numerals import NumberFormat
-from hmmlib.tables.expressions import Entry, Parameter
+from hmmlib.numerals import Number, NumberFormat
+from hmmlib.tables.expressions import Entry, Leaf, Parameter
 
 Verdict = Literal["exact", "rounded", "truncated", "carried", "wrong"]
 VERDICTS: tuple[Verdict, ...] = ("exact", "rounded", "truncated", "carried", "wrong")
@@ -63,22 +63,23 @@ class Judge:
         return verdict
 
     def _from_shortened(self, printed: Printed, quantity: Quantity) -> Iterator[Fraction]:
-        """The results of using the deck's own numbers, or ones about as short as this one."""
+        """The results of using the deck's own numbers, or ones at least as long as this one."""
         numbers, step = quantity.numbers, quantity.numbers.explain(quantity.leaf)
         as_printed = {
             leaf: self.accepted.get(Quantity(numbers, leaf), value)
             for leaf, value in step.values.items()
         }
         with suppress(ZeroDivisionError):
-            yield step.evaluate(as_printed)
-        lengths = [(printed.places + more, False) for more in (-1, 0, 1, 2)]
-        lengths += [(printed.figures + more, True) for more in (-1, 0, 1)]
+            yield Fraction(step.evaluate(as_printed))
+        lengths = [(printed.places + more, False) for more in (0, 1, 2)]
+        lengths.append((printed.figures, True))
         for (digits, significant), rounding in product(lengths, ("nearest", "truncate")):
             if digits >= 2:
                 style = NumberFormat(digits, rounding, significant=significant)  # type: ignore[arg-type]
-                yield step.evaluate(
-                    {e: Fraction(style.round(step.values[e])) for e in step.operands}
-                )
+                short: dict[Leaf, Number] = {
+                    e: Fraction(style.round(step.values[e])) for e in step.operands
+                }
+                yield Fraction(step.evaluate(short))
                 yield self._by_hand(quantity, style)
 
     def _compute_by_hand(self, quantity: Quantity, style: NumberFormat) -> Fraction:
@@ -119,7 +120,8 @@ class Judge:
 
 
 def _quantities(numbers: Numbers) -> Iterator[Quantity]:
-    yield from (Quantity(numbers, leaf) for leaf in (numbers.likelihood, *numbers.parameters()))
+    yield Quantity(numbers, numbers.likelihood)
+    yield from (Quantity(numbers, leaf) for leaf in numbers.parameters())
     for kind in TABLES:
         with suppress(NoSuchNumber):
             yield from (Quantity(numbers, entry) for entry in numbers.entries(kind, AHEAD))

@@ -7,13 +7,17 @@ from collections.abc import Callable
 from hmmcourse.slides import markdown, tex
 from hmmcourse.slides.content import Equation, Grid, plain
 from hmmcourse.slides.filling.filler import PLACEHOLDER, Filler
-from hmmcourse.slides.placeholders import nearest_word
+from hmmcourse.slides.placeholders import VERBS, nearest_word
 
 LATEX_LITERAL = re.compile(
     r"\\begin\{(verbatim\*?|lstlisting|minted|comment)\}[\s\S]*?\\end\{\1\}|\\verb\*?([^\w\s]).*?\2"
     r"|\\graphicspath\s*\{.*|\\[\\%]|%.*"
 )
 MARKDOWN_CODE = re.compile(r"(?ms)^(```|~~~).*?^\1|`[^`\n]+`")
+CALL = re.compile(
+    rf"(?s)(?:(?:{'|'.join(VERBS)})\s+)?(?P<word>[^\W\d][\w\\]*\*?)"
+    r"(?:\s*(?P<arguments>\(.*)|\s*:\s*\d+)?"
+)
 ARGUMENT = re.compile(r"(?:\\[a-zA-Z]+\*?\s*|[\]}^_])\Z")
 
 
@@ -55,7 +59,7 @@ def fill_markdown(text: str, filler: Filler) -> str:
         if is_code(at):
             return plain(line)
         if is_math(at):
-            return _braced(match, tex.in_math(line).replace(r"\textnormal", r"\text"))
+            return _braced(match, tex.in_math(line).replace(r"\textup", r"\text"))
         return markdown.from_text(line)
 
     return PLACEHOLDER.sub(filled, text)
@@ -73,15 +77,14 @@ def _braced(match: re.Match[str], code: str) -> str:
 def _meant_as_placeholder(match: re.Match[str]) -> bool:
     r"""True of {{alpah(0,4)}} and {{entropy}}, but not of {{\bf x}}, x^{{n}} or \frac{{ab}}{c}."""
     key = match["key"].strip()
-    call = re.fullmatch(r"(?s)(?:[a-zA-Z]+\s+)?([^\W\d][\w\\]*\*?)\s*(\(.*\))?\s*(:\s*\d+)?", key)
+    call = CALL.fullmatch(key)
     if not call:
-        return bool(match["closed"] and re.match(r"\w+\*?\(", key) and nearest_word(key))
-    word, brackets = call[1], call[2] or ""
-    if nearest_word(key) and (brackets or (match["closed"] and len(word) > 3)):
-        return " " not in key or bool(brackets) or bool(nearest_word(word))
-    if not match["closed"] or len(word) < 4 or not word.islower() or not key.startswith(word):
         return False
-    return bool(re.search(r",\s*\d+\s*\)", brackets)) or not _is_argument(match)
+    is_known = bool(nearest_word(call["word"]))
+    if call["arguments"]:
+        return is_known or bool(len(call["word"]) > 3 and re.search(r",\s*\d+\)", key))
+    is_plain_word = bool(match["closed"]) and key.islower() and len(call["word"]) > 3
+    return is_plain_word and (is_known or not _is_argument(match))
 
 
 def _within(pattern: re.Pattern[str], text: str) -> Callable[[int], bool]:

@@ -1,0 +1,273 @@
+import tempfile
+from fractions import Fraction
+from pathlib import Path
+
+import pptx
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
+
+import hmmlib
+from hmmcourse.errors import CourseError
+from hmmcourse.slides.building import build
+from hmmcourse.slides.checking import check
+from hmmcourse.slides.filling.filler import Filler
+from hmmcourse.slides.filling.sources import fill_latex, fill_markdown
+from hmmcourse.slides.notation import Notation, Style
+from hmmcourse.slides.numbers import Numbers
+from tests.hmmcourse.slides.samples import CHANNEL, add_table, add_text, new_slide
+
+MODEL = hmmlib.HMM([0.5, 0.5], [[0.3, 0.7], [0.4, 0.6]], [[0.9, 0.1], [0.2, 0.8]])
+NUMBERS = Numbers(MODEL, "0100")
+
+
+def report_on(text, suffix=".txt"):
+    with tempfile.TemporaryDirectory() as folder:
+        deck = Path(folder, "deck" + suffix)
+        deck.write_text(text, encoding="utf-8")
+        return check(NUMBERS, deck)
+
+
+def verdicts(text, suffix=".txt"):
+    return " ".join(finding.verdict for finding in report_on(text, suffix).findings)
+
+
+@pytest.mark.parametrize(
+    "text, expected",
+    [
+        ("α(0,2) = … = 0.0175", "exact"),
+        ("alpha(0, 2) = 0,0175.", "exact"),
+        ("α₂(0) = 1.75 × 10⁻² and α(1,1) = 10 %, α(0,1) = 9/20", "exact exact exact"),
+        ("α(0,4) = 0.04428, α(0,4) = 0.04427, α(0,4) = 0.04429", "rounded truncated wrong"),
+        ("α(0,4) = 0.04420", "wrong"),
+        ("α(0,4) = 0", "wrong"),
+        ("α(0,9) = 0.1", "wrong"),
+        ("α*(0,2) = 0.1 max{ 0.3 x 0.45,0.4 x 0.1} = 0.0135 Next", "exact"),
+        ("α*(0,2) = 0,1 × max{0,135 ; 0,04} = 0,0135", "exact"),
+        ("α(0,1) = 0.45 α(1,1) = 0.1 β(0,3) = 0.41 β(0,4) = 1", "exact exact exact exact"),
+        ("α(0,1) = 0.9 P(H1=0) = 0.45", "exact"),
+        ("α(0,2)\n = 0.1 (0.3 × 0.45 + 0.4 × 0.1)\n ≈ 0.018 (3 places) - see 0.2", "rounded"),
+        ("π(0,0) = 0.04427 / (0.04427 + 0.02039) = 0.68466", "carried"),
+        ("π(0,0) = 0.68466", "carried"),
+        ("π(0,0) = 0.68469", "wrong"),
+        ("P(H4 = 0 | S1=0, S2=1, S3=0, S4=0) ≈ 0.6847", "carried"),
+        ("P(X2=0 | e1:4) = 0.04813; P(H2=0 | S1:2) = 0.0551", "truncated rounded"),
+        ("P(H6=0 | S1:T) = π(0,2) = 0.36685", "rounded"),
+        ("P(S1:4) = 0.06467325, P(S1=1) = 0.45, P(S1=0, S2=1, H2=1) = 0.3", "exact exact exact"),
+        ("P(S3:4 | H2=1) = 0.2052, P(H1=0, H2=1 | S1:4) = 0.7996", "exact rounded"),
+        ("P(Ht=1 | Ht-1=0) = 0.7, P(S3=1 | H3=1) = 0.8, P(H3=0 | H2=1) = 0.7", "exact exact wrong"),
+        # The arithmetic is right, but from the transposed table.
+        ("α(0,2) = 0.1 × (0.3 × 0.45 + 0.7 × 0.1) = 0.0205", "wrong"),
+        # The result is right, but an operand is not.
+        ("α(0,2) = 0.1 × (0.3 × 0.45 + 0.7 × 0.1) = 0.0175", "wrong"),
+        ("Most likely path: 0, 1, 0, 0\nViterbi gives H1=0 H2=1 H3=1 H4=0", "exact wrong"),
+        ("Try H1=0 H2=1 H3=1 H4=0. 1 - α(0,1) = 0.55, -log P(S1:4) = 2.7, α = 0.5", ""),
+        ("α(0,4) + α(1,4) = 0.06467, P(rain) = 0.2, P(H3=0 | H1=0) = 0.37, α(0,1) = 1 - 0.55", ""),
+    ],
+)
+def test_statements(text, expected):
+    assert verdicts(text) == expected
+
+
+def test_the_report_names_slides_right_values_owners_and_what_was_not_checked(slides):
+    Path("deck.txt").write_text(
+        "Title\n\nπ(0, 1) = 0.3 x 0.68466 + 0.4 x 0.31534 = 0.33154\n\nloose 0.45 0.1\n\n"
+        "π(0, 1) = 0.7 x 0.68466 + 0.6 x 0.31534 = 0.66846 table 0.5\n",
+        encoding="utf-8",
+    )
+    assert slides("check", "channel.toml", "deck.txt", status=1).splitlines() == [
+        "rounded    slide 2, line 3: π(0,1) = 0.33154; the right value is 0.3315362",
+        "wrong      slide 4, line 7: π(0,1) = 0.66846; the right value is 0.3315362, "
+        "and 0.66846 is π(1,1)",
+        "",
+        "Could not place 3 numbers, which went unchecked: slides 3–4.",
+        "Checked 2 numbers: 0 exact, 1 rounded, 0 truncated, 0 carried, 1 wrong.",
+    ]
+
+
+def test_finding_nothing_is_not_a_pass(slides):
+    Path("deck.md").write_text("# Only 0.45 here")
+    assert "not a pass" in slides("check", "channel.toml", "deck.md", status=1)
+    Path("deck.pptx").write_text("not a zip")
+    assert "cannot be read" in slides("check", "channel.toml", "deck.pptx", status=1)
+
+
+def test_an_old_probability_is_not_taken_for_a_rounded_new_one(slides):
+    Path("new.toml").write_text(CHANNEL.replace("0.9, 1 = 0.1", "0.85, 1 = 0.15"))
+    Path("deck.txt").write_text("P(St=0|Ht=0) = 0.9\nα(0,1) = 0.9 × 0.5 = 0.45", encoding="utf-8")
+    assert "2 wrong" in slides("check", "new.toml", "deck.txt", status=1)
+
+
+def test_powerpoint_tables_labelled_by_nearby_text_and_equations_and_notes(slides):
+    deck = pptx.Presentation()
+    slide = new_slide(deck)
+    add_table(slide, [["i", "...", "4"], ["0", "", "0.04427"], ["1", "", "0.02039"]])
+    add_text(slide.shapes, "α", "(i,t)", top=200)
+    add_table(slide, [["i", "0", "1"], ["0", "0.68466", "0.33154"], ["1", "0.31534", "0.5"]], 400)
+    add_text(slide.shapes, "π(i,k)", left=400, top=200)
+    slide = new_slide(deck)
+    add_table(slide, [["", "Ht-1=0", "Ht-1=1"], ["P(Ht=0 | Ht-1)", "0.3", "0.4"]])
+    slide.notes_slide.notes_text_frame.text = "β(0,3) = 0.48"
+    add_text(slide.shapes, "equation")
+    slide.element.xpath(".//a:p[a:r/a:t='equation']")[0].append(
+        parse_xml(
+            f"<m:oMath {nsdecls('m')}><m:r><m:t>𝛼</m:t></m:r><m:d><m:e><m:r><m:t>0,1</m:t></m:r>"
+            "</m:e></m:d><m:r><m:t>=</m:t></m:r><m:f><m:num><m:r><m:t>9</m:t></m:r></m:num>"
+            "<m:den><m:r><m:t>20</m:t></m:r></m:den></m:f></m:oMath>"
+        )
+    )
+    slide.element.xpath(".//a:t[.='equation']")[0].text = ""
+    deck.save("deck.pptx")
+    said = slides("check", "channel.toml", "deck.pptx", status=1)
+    assert "truncated  slide 1: α(0,4) = 0.04427" in said
+    assert "wrong      slide 1: π(1,1) = 0.5;" in said
+    assert (
+        "wrong      slide 2, notes: β(0,3) = 0.48; the right value is 0.41, and 0.48 is β(1,3)"
+        in said
+    )
+    assert "Checked 10 numbers: 3 exact, 1 rounded, 2 truncated, 2 carried, 2 wrong." in said
+
+
+@pytest.mark.parametrize(
+    "table, expected",
+    [
+        (
+            "| α | 1 | 2 |\n|-|-|-|\n| 0 | **0.45** | *0,0175* |\n| 1 | 0.1 | 0.4 |",
+            "exact exact exact wrong",
+        ),
+        ("## The $\\beta$ table\n\ni | t=3\n--|--\ni=0 | $0.41$\ni=1 | `0.48`", "exact exact"),
+        (
+            "α\\*(i,t)\n\n| t | 0 | 1 |\n|-|-|-|\n| 1 | .45 | .1 |\n| 2 | .0135 | .252 |",
+            "exact " * 3 + "exact",
+        ),
+        (
+            "Transitions\n| | 0 | 1 |\n|-|-|-|\n| 0 | .3 | .4 |\n| 1 | .7 | .6 |",
+            "exact " * 3 + "exact",
+        ),
+        ("Marks\n| | 1 | 2 |\n|-|-|-|\n| 0 | 0.9 | α(0,1) = 0.45 |", "exact"),
+        (
+            "- **α(0,1)** = **0.45**\n"
+            "- α*(1,2) = 0.8*0.315 = *0.252*\n\n$$\\alpha^*(0,2)\n= 0.0135$$",
+            "exact exact exact",
+        ),
+    ],
+)
+def test_markdown(table, expected):
+    assert verdicts(table, ".md") == expected
+
+
+def test_latex_with_frames_tables_and_comments():
+    report = report_on(
+        r"""\begin{frame}{One} \includegraphics[width=0.5\linewidth]{a} % \alpha(0,1) = 0.9
+        \begin{align*} \pi(0,0) &= \frac{0.04427}{0.04427 + 0.02039} \\
+          &\approx \alert<2>{0{,}68466} \end{align*}\end{frame}
+        \begin{frame}\begin{tabular}{l|p{2cm}} $\alpha^{*}$ & 2 \\ \hline
+          0 & \textbf{0.0175} \\ \end{tabular}
+          $P(H_{2}=0 \mid S_{1:4}) = 4.8 \times 10^{-2}$ \end{frame}""",
+        ".tex",
+    )
+    assert [(str(f.place), f.verdict, f.label) for f in report.findings] == [
+        ("slide 1, line 3", "carried", "π(0,0)"),
+        ("slide 2, line 6", "rounded", "P(H2=0|S1:4)"),
+        ("slide 2, line 5", "wrong", "α*(0,2)"),
+    ]
+    assert not report.unplaced
+
+
+@pytest.mark.parametrize("model", ["channel", "odd"])
+def test_what_build_writes_passes_until_the_model_changes(slides, model):
+    slides("build", f"{model}.toml", "--out", ".", "--language", "fr", "--rounding", "truncate")
+    decks = [f"{model}.pptx", f"{model}.md", f"{model}-numbers.tex"]
+    for deck in decks:
+        assert "0 carried, 0 wrong" in slides("check", f"{model}.toml", deck)
+    source = Path(f"{model}.toml")
+    changed = source.read_text("utf-8").replace("= 0.6", "= 0.59").replace("= 0.4", "= 0.41")
+    source.write_text(changed.replace("'é' = 0.59", "'é' = 0.6"), encoding="utf-8")
+    for deck in decks:
+        slides("check", source, deck, status=1)
+
+
+@st.composite
+def lectures(draw):
+    pool = [
+        "0",
+        "1",
+        "2",
+        "i",
+        "j",
+        "t",
+        "T",
+        "a b",
+        "x",
+        "H1",
+        "?!",
+        "1,5",
+        "0.5",
+        "α",
+        "(",
+        "=",
+        "P",
+    ]
+    states, symbols = (
+        draw(st.lists(st.sampled_from(pool), min_size=1, max_size=3, unique=True)) for _ in "12"
+    )
+
+    def row(names):
+        weights = draw(
+            st.lists(
+                st.sampled_from([0, 1, 1, 2, 7, 999]), min_size=len(names), max_size=len(names)
+            ).filter(any)
+        )
+        return [Fraction(weight, sum(weights)) for weight in weights]
+
+    rows = [row(states) for _ in states], [row(symbols) for _ in states]
+    model = hmmlib.HMM(row(states), *rows, states=states, symbols=symbols)
+    seen = draw(st.lists(st.sampled_from([*symbols, *symbols, None]), min_size=1, max_size=4))
+    style = Style(
+        draw(st.sampled_from(["en", "fr"])),
+        draw(st.sampled_from([None, 1, 2, 3, 12])),
+        draw(st.sampled_from(["nearest", "truncate"])),
+        draw(st.sampled_from(["rows", "columns"])),
+    )
+    return Notation(Numbers(model, seen), style)
+
+
+@settings(max_examples=12)
+@given(lectures())
+def test_every_deck_that_build_writes_passes(notation):
+    numbers = notation.numbers
+    with tempfile.TemporaryDirectory() as folder:
+        if not numbers.value(numbers.likelihood):
+            with pytest.raises(CourseError, match="impossible"):
+                build(notation, "m", Path(folder))
+            return
+        for deck in build(notation, "m", Path(folder), short=True).files[:3]:
+            report = check(numbers, deck)
+            assert report.passed, deck.suffix + report.text(only_wrong=True)
+
+
+PIECES = [
+    *"αβπP()[]{}|,;=≈×/+-*^$%&_\\\n 01.",
+    *["α(0,1)", "π(0,99)", "P(H1=0|S1:4)", "P(S1=0", "H4=1", "0.45", "1e-999", "max", "²", "٣"],
+    *["{{", "}}", "alpha(", "explain ", "table ", "path", "|-|\n", r"\frac", r"\begin{tabular}"],
+    *[r"\end{tabular}", "observed S1=1", "---\n"],
+]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=40).map("".join))
+def test_any_text_can_be_read_and_leaves_a_later_page_its_verdict(text):
+    for suffix, gap in (".txt", "\nend\n"), (".md", "\n\n---\n\n"), (".tex", "\n\\begin{frame}"):
+        findings = report_on(f"{text}{gap}P(H1=0) = 0.5", suffix).findings
+        assert (findings[-1].label, findings[-1].verdict) == ("P(H1=0)", "exact")
+    for fill in fill_latex, fill_markdown:
+        filler = Filler(Notation(NUMBERS, Style()))
+        assert fill(text, filler) == text or filler.count
+
+
+@pytest.mark.parametrize(
+    "piece", ["(", "α(0,1) = (", "P(", "P(H1=0,", "0.5/", "max{", "observ", "|"]
+)
+def test_deep_or_endless_expressions_are_passed_over(piece):
+    assert verdicts(piece * 2000 + "\n\nend β(0,3) = 0.41") == "exact"

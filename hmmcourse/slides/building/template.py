@@ -1,6 +1,7 @@
 """Empty slides on the instructor's template or on ours, and the room that they offer."""
 
 from copy import deepcopy
+from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml.ns import qn
 from pptx.presentation import Presentation
 from pptx.shapes.autoshape import Shape
-from pptx.slide import Slide, SlideLayout
+from pptx.slide import Slide, SlideLayout, SlideMaster
 from pptx.util import Pt
 
 from hmmcourse.errors import CourseError
@@ -26,49 +27,66 @@ MARGINALIA = (KIND.DATE, KIND.FOOTER, KIND.SLIDE_NUMBER)
 
 class Template:
     def __init__(self, path: Path | None) -> None:
-        self.presentation = _without_slides(open_presentation(path)) if path else _plain_wide()
-        masters = self.presentation.slide_masters
+        self.presentation = open_presentation(path) if path else _plain_wide()
+        self.footer = _footer(self.presentation)
+        _remove_slides(self.presentation)
+        self.width = (self.presentation.slide_width or 0) / Pt(1)
+        self.height = (self.presentation.slide_height or 0) / Pt(1)
+        # Of several masters, the one with most room for text is the one for ordinary slides.
+        masters = sorted(self.presentation.slide_masters, key=_room_for_text, reverse=True)
         layouts = [layout for master in masters for layout in master.slide_layouts]
-        titled = [layout for layout in layouts if _title_on_top(layout, self.presentation)]
+        titled = [layout for layout in layouts if self._title_frame(layout)]
         if not titled:
             raise CourseError(
                 f"{path} has no layout with a title at the top. Add a “Title Only” layout to its "
                 "slide master."
             )
         self.layout = min(titled, key=lambda layout: len(_content(layout)))
-        covers = (layout for layout in layouts if _find(layout, KIND.CENTER_TITLE))
+        covers = (layout for layout in layouts if _find(layout, KIND.CENTER_TITLE, KIND.SUBTITLE))
         self.cover = next(covers, self.layout)
+        self.title = self._title_frame(self.layout)[0]
         self.body = self._body()
+
+    def _title_frame(self, layout: SlideLayout) -> list[Frame]:
+        """Where a title at the top goes. In LibreOffice's exports only the master has it right."""
+        own = _find(layout, KIND.TITLE)
+        frames = map(_frame, own and own + _find(layout.slide_master, KIND.TITLE))
+        return [frame for frame in frames if 0 < frame.top + frame.height <= self.height / 3]
 
     def _body(self) -> Frame:
         """Where the template puts its own text: under the title and above the footer."""
-        width = (self.presentation.slide_width or 0) / Pt(1)
-        height = (self.presentation.slide_height or 0) / Pt(1)
         own = _find(self.layout, *BODIES) + _find(self.layout.slide_master, *BODIES)
-        roomy = (frame for frame in map(_frame, own) if frame.height > height / 2)
-        body = next(roomy, Frame(0.05 * width, 0, 0.9 * width, 0.92 * height))
-        title = _frame(_find(self.layout, KIND.TITLE)[0])
-        top = max(body.top, title.top + title.height)
+        roomy = (frame for frame in map(_frame, own) if frame.height > self.height / 2)
+        body = next(roomy, Frame(0.05 * self.width, 0, 0.9 * self.width, 0.92 * self.height))
+        top = max(body.top, self.title.top + self.title.height)
         footers = [_frame(shape).top for shape in _find(self.layout, *MARGINALIA)]
-        bottom = min([body.top + body.height, *(y for y in footers if y > 0.75 * height)])
+        bottom = min([body.top + body.height, *(y for y in footers if y > 0.75 * self.height)])
         return Frame(body.left, top, body.width, bottom - top)
 
     def add_slide(self, title: str, subtitle: str | None = None) -> Slide:
         """A slide with its title and footer. With a subtitle, it is the deck's cover."""
         layout = self.layout if subtitle is None else self.cover
         slide = self.presentation.slides.add_slide(layout)
+        if subtitle is None:
+            self._add_margins(slide)
         texts = {**dict.fromkeys(TITLES, title), KIND.SUBTITLE: subtitle}
-        for shape in _find(slide, *KIND):
-            if text := texts.get(shape.placeholder_format.type):
-                _write(shape, printable(text), layout)
-            else:
+        for shape in _content(slide):
+            if not (text := texts.get(shape.placeholder_format.type)):
                 slide.shapes.element.remove(shape.element)
-        for shape in _find(layout, KIND.FOOTER, KIND.SLIDE_NUMBER):
-            if subtitle is None and shape.has_text_frame and shape.text_frame.text:
-                copy = deepcopy(shape.element)
-                copy.find(f".//{qn('p:cNvPr')}").set("id", str(50 + len(slide.shapes)))
-                slide.shapes.element.insert_element_before(copy, "p:extLst")
+                continue
+            if subtitle is None and _frame(shape) != self.title:
+                shape.left, shape.top, shape.width, shape.height = map(Pt, astuple(self.title))
+            _write(shape, printable(text), layout)
         return slide
+
+    def _add_margins(self, slide: Slide) -> None:
+        kinds = [KIND.SLIDE_NUMBER] + [KIND.FOOTER] * bool(self.footer)
+        for shape in _find(self.layout, *kinds):
+            copy = deepcopy(shape.element)
+            copy.find(f".//{qn('p:cNvPr')}").set("id", str(50 + len(slide.shapes)))
+            slide.shapes.element.insert_element_before(copy, "p:extLst")
+        for shape in _find(slide, KIND.FOOTER):
+            shape.text_frame.text = self.footer
 
 
 def _write(shape: Shape, text: str, layout: SlideLayout) -> None:
@@ -95,8 +113,8 @@ def _find(page: Any, *kinds: KIND) -> list[Shape]:
     return [shape for shape in page.placeholders if shape.placeholder_format.type in kinds]
 
 
-def _content(layout: SlideLayout) -> list[Shape]:
-    return _find(layout, *(kind for kind in KIND if kind not in MARGINALIA))
+def _content(page: Slide | SlideLayout) -> list[Shape]:
+    return _find(page, *(kind for kind in KIND if kind not in MARGINALIA))
 
 
 def _frame(shape: Shape) -> Frame:
@@ -105,13 +123,20 @@ def _frame(shape: Shape) -> Frame:
     )
 
 
-def _title_on_top(layout: SlideLayout, presentation: Presentation) -> bool:
-    third = (presentation.slide_height or 0) / Pt(1) / 3
-    frames = map(_frame, _find(layout, KIND.TITLE))
-    return any(0 < frame.top + frame.height <= third for frame in frames)
+def _room_for_text(master: SlideMaster) -> float:
+    return sum(frame.width * frame.height for frame in map(_frame, _find(master, KIND.BODY)))
 
 
-def _without_slides(presentation: Presentation) -> Presentation:
+def _footer(presentation: Presentation) -> str:
+    """That of the deck's slides, or the master's if it is switched on: otherwise it is a prompt."""
+    masters = [m for m in presentation.slide_masters if m.element.xpath("p:hf[not(@ftr='0')]")]
+    footers = (
+        shape for page in [*presentation.slides, *masters] for shape in _find(page, KIND.FOOTER)
+    )
+    return next(filter(None, (shape.text_frame.text for shape in footers)), "")
+
+
+def _remove_slides(presentation: Presentation) -> None:
     """Any deck serves as a template. Its slides go, with the sections and shows that list them."""
     root = presentation.element
     for slide in root.xpath("p:sldIdLst/p:sldId"):
@@ -119,7 +144,6 @@ def _without_slides(presentation: Presentation) -> Presentation:
         presentation.part.rels.pop(slide.rId)
     for listing in root.xpath("p:custShowLst | p:extLst/p:ext[*[local-name()='sectionLst']]"):
         listing.getparent().remove(listing)
-    return presentation
 
 
 def _plain_wide() -> Presentation:

@@ -9,6 +9,7 @@ import mistune
 import pptx
 import pytest
 from bs4 import BeautifulSoup
+from pptx.oxml.ns import qn
 from pptx.util import Pt
 
 from tests.hmmcourse.slides.samples import CHANNEL, add_text, tables_of, text_of, titled
@@ -18,10 +19,11 @@ ODD_NAMES = ["a_1 & 50%", "é", "wet (rain | snow) *a lot*", '<i>"q"</i>', r"\en
 
 @pytest.fixture
 def narrow(folder):
-    """A 4:3 template with a large title, a mark of its own and an old slide."""
+    """A 4:3 template with a large title, a footer and an old slide."""
     deck = pptx.Presentation()
-    footer = next(s for s in deck.slide_layouts[5].placeholders if "Footer" in s.name)
-    footer.text_frame.text = "Our course"
+    master = deck.slide_master
+    next(s for s in master.placeholders if "Footer" in s.name).text_frame.text = "Our course"
+    master.element.find(qn("p:txStyles")).addprevious(master.element.makeelement(qn("p:hf")))
     add_text(deck.slides.add_slide(deck.slide_layouts[1]).shapes, "Last year")
     deck.save("narrow.pptx")
     return "narrow.pptx"

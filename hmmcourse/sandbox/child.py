@@ -59,7 +59,7 @@ def live(
     connection = socket.socket(fileno=_CHANNEL)
 
     folder = Path(request["folder"])
-    _move_in(folder)
+    _move_in(folder, shell)
     _seed(request["seed"])
     listener = confinement.apply(folder) if confinement else None
     send(connection, b"!", [] if listener is None else [listener])
@@ -72,11 +72,12 @@ def live(
     _run_cells(shell)
 
 
-def _move_in(folder: Path) -> None:
+def _move_in(folder: Path, shell: Shell) -> None:
     work, home = str(folder / scratch.WORK), str(folder / scratch.HOME)
     os.chdir(work)
     os.environ.update(HOME=home, TMPDIR=home, MPLCONFIGDIR=home)
     tempfile.tempdir = home
+    shell.db = type(shell.db)(home)  # where %cd keeps its notes
     sys.path.append(work)  # last, so that a numpy.py beside the notebook shadows nothing
 
 

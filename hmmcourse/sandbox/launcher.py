@@ -97,6 +97,8 @@ def _environment(home: Path) -> dict[str, str]:
         "PYTHONUTF8": "1",
         "NBGRADER_EXECUTION": "autograde",
         "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "JOBLIB_MULTIPROCESSING": "0",
+        "PIP_NO_INDEX": "1",  # `!pip install numpy` answers at once
         "MALLOC_ARENA_MAX": "2",  # each arena takes 64 MB of the memory limit
         "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # macOS would abort a forked process
     }

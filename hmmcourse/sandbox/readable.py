@@ -19,7 +19,9 @@ _SYSTEM = """
     /etc/alternatives /etc/fonts /etc/group /etc/ld.so.cache /etc/locale.alias /etc/localtime
     /etc/matplotlibrc /etc/mime.types /etc/nsswitch.conf /etc/os-release /etc/passwd
     /etc/ssl/certs /etc/ssl/openssl.cnf /etc/texmf /etc/timezone /var/cache/fontconfig
-    /var/lib/texmf /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+    /etc/debian_version /var/lib/texmf
+    /proc/cpuinfo /proc/meminfo /proc/stat /sys/devices/system/cpu
+    /sys/fs/cgroup/cpu.max /sys/fs/cgroup/cpu/cpu.cfs_period_us /sys/fs/cgroup/cpu/cpu.cfs_quota_us
 """
 
 

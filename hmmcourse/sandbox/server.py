@@ -46,6 +46,8 @@ def main() -> None:
 
 def _serve(owner: socket.socket, base: Path, settings: dict[str, Any]) -> None:
     confinement = _prepare_confinement(base, settings) if settings["isolate"] else None
+    for name in [name for name in sys.modules if name.startswith("hmmcourse.")]:
+        del sys.modules[name]  # their files cannot be read, which upsets %autoreload
     sys.modules.update(dict.fromkeys(settings["withheld"]))  # importing them now fails
     shell = _warm_shell(settings["preload"])
     limits = child.resource_limits(Limits(**settings["limits"]))

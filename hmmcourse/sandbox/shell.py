@@ -1,6 +1,7 @@
 """An IPython shell that sends its outputs down a channel, as a Jupyter kernel would."""
 
 import ast
+import asyncio
 import builtins
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import IPython
+from IPython.core.async_helpers import get_asyncio_loop
 from IPython.core.displayhook import DisplayHook
 from IPython.core.displaypub import DisplayPublisher
 from IPython.core.interactiveshell import InteractiveShell
@@ -87,6 +89,8 @@ class Shell(InteractiveShell):
         if self.history_manager:
             # With store_history, IPython would spend tens of milliseconds colouring each error.
             self.history_manager.store_inputs(number, source)
+        if "asyncio" in source:  # a task made in one cell can be awaited in another
+            asyncio.set_event_loop(get_asyncio_loop())
         result = InteractiveShell.run_cell(self, source)
         error = (
             result.error_in_exec if result.error_before_exec is None else result.error_before_exec

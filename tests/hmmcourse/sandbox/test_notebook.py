@@ -28,6 +28,10 @@ EVERYDAY = [
     "import inspect, pickle\ndef f(): return 1\ninspect.getsource(pickle.loads(pickle.dumps(f)))",
     "import numpy as np\nnp.float64(0), np.eye(2)",
     "raise ValueError('wrong')",
+    "task = asyncio.ensure_future(asyncio.sleep(0, 'later'))",
+    "await task",
+    "%load_ext autoreload\n%autoreload 2",
+    "%cd -q .",
     "   ",
     "__name__",
 ]
@@ -97,6 +101,7 @@ def test_the_usual_libraries_work(box):
             "import sqlite3; sqlite3.connect('a.db').execute('create table t (x)')",
             "import tempfile; tempfile.TemporaryFile().write(b'x')",
             "from concurrent.futures import *; list(ThreadPoolExecutor(4).map(abs, range(9)))",
+            "from joblib import *; Parallel(2)(delayed(abs)(n) for n in range(3))",
             "import psutil; psutil.Process().memory_info(), os.cpu_count()",
             "import subprocess; subprocess.run(['python', '-c', 'import hmmlib'], check=True)",
             "child = subprocess.Popen(['sleep', '20']); child.kill(); assert child.wait() == -9",

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from hmmcourse.commands.grade import printable
 from hmmcourse.errors import CourseError
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -64,8 +65,8 @@ def command(
         zone = read_zone(time_zone) if time_zone else None
     except ValueError as error:
         raise CourseError(f"--time-zone: {error}.") from error
-    course = Course.open()
+    course, assignment = Course.open(), Path(assignment).name
     report = collect(course, assignment, download, sheet, matches=matches, times=times, zone=zone)
-    click.echo("\n".join(summaries.of_collect(report, assignment)))
+    click.echo("\n".join(map(printable, summaries.of_collect(report, assignment))))
     if sheet is None:
         click.echo("Without --sheet there are no addresses or times, and a group is one student.")

@@ -2,6 +2,8 @@ from pathlib import Path
 
 import click
 
+from hmmcourse.commands.grade import printable
+
 
 @click.command()
 @click.argument("assignment", metavar="A")
@@ -27,5 +29,5 @@ def command(assignment: str, out: Path, sheet: Path | None, column: str | None) 
     from hmmcourse.lms import summaries
     from hmmcourse.lms.export import export
 
-    report = export(Course.open(), assignment, out, sheet, column)
-    click.echo("\n".join(summaries.of_export(report)))
+    report = export(Course.open(), Path(assignment).name, out, sheet, column)
+    click.echo("\n".join(map(printable, summaries.of_export(report))))

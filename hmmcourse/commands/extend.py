@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import click
 
 
@@ -16,7 +18,7 @@ def command(
     from hmmcourse import extensions
     from hmmcourse.course import Course
 
-    course = Course.open()
+    course, assignment = Course.open(), Path(assignment).name
     if student:
         click.echo(extensions.extend(course, assignment, student, days or " ".join(date) or None))
     else:

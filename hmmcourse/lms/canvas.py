@@ -41,9 +41,11 @@ def read_sheet(table: Table) -> Sheet:
         table.separator = ","  # Canvas detects only those two
     rows = []
     for line in table.rows:
-        lms_id, login = table.cell(line, "ID"), table.cell(line, "SIS Login ID")
+        lms_id = re.sub(r"[.,]00?$", "", table.cell(line, "ID"))  # as a spreadsheet may format it
+        login = table.cell(line, "SIS Login ID")
         if not lms_id.isdecimal():
-            require_aside(table, line, lms_id)
+            if not _is_points_row(table, line):
+                require_aside(table, line, lms_id)
             continue
         parts = (table.cell(line, title) for title in ("Student", "LastName", "FirstName"))
         name, email = ", ".join(filter(None, parts)), login if "@" in login else ""
@@ -57,7 +59,9 @@ class CanvasMarks:
     def __init__(self, sheet: Sheet, title: str) -> None:
         table = self.table = sheet.table
         self.column = _column(table, title)
-        lines = (n for n, cells in table.rows.items() if "pointspossible" in map(folded, cells[:2]))
+        if folded(table.header[0]) not in ("student", "lastname"):
+            raise table.error("Canvas refuses columns that were moved. Export the gradebook again.")
+        lines = (line for line in table.rows if _is_points_row(table, line))
         if (line := next(lines, None)) is None:
             raise table.error('the "Points Possible" row is gone. Export the gradebook again.')
         text = table.rows[line][self.column].strip()
@@ -74,6 +78,10 @@ class CanvasMarks:
     def fill(self, row: Row, share: float, comments: list[str]) -> str:
         cells = self.table.rows[row.line]
         return write_mark(cells, self.column, share * self.maximum, self.decimal)
+
+
+def _is_points_row(table: Table, line: int) -> bool:
+    return folded(table.cell(line, "Student", "LastName")) == "pointspossible"
 
 
 def _column(table: Table, title: str) -> int:

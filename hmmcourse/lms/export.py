@@ -182,6 +182,6 @@ def _feedback_zip(
             for name, page in pages.items():
                 # Canvas ignores a name whose last piece starts with "link".
                 suffix = "" if len(pages) == 1 else "-" + Path(name).stem.replace("_", "-")
-                archive.writestr(f"{prefix}feedback{suffix}.html", page)
+                archive.writestr(f"{prefix}feedback{suffix}.html", page.encode(errors="replace"))
             report.with_feedback.append(result.student)
     return data.getvalue()

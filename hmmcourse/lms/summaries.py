@@ -2,14 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from hmmcourse.lms.collect import Collected
-    from hmmcourse.lms.export import Exported
+from hmmcourse.lms.collect import Collected
+from hmmcourse.lms.export import Exported
 
 
-def of_collect(report: "Collected", assignment: str) -> Iterator[str]:
+def of_collect(report: Collected, assignment: str) -> Iterator[str]:
     def who(student: str) -> str:
         person = report.roster.get(student)
         return f"{student} ({person.name})" if person and person.name else student
@@ -34,7 +32,7 @@ def of_collect(report: "Collected", assignment: str) -> Iterator[str]:
     )
 
 
-def of_export(report: "Exported") -> Iterator[str]:
+def of_export(report: Exported) -> Iterator[str]:
     yield from _section("Missing, no mark written", report.missing)
     pending = (f"{student}: {ids}" for student, ids in report.pending.items())
     yield from _section("Not yet marked by hand in formgrader, no mark written", pending)
@@ -57,6 +55,5 @@ def _notes(notes: Mapping[str, list[str]]) -> Iterator[str]:
 def _section(title: str, lines: Iterable[str]) -> Iterator[str]:
     if lines := sorted(lines):
         yield f"{title} ({len(lines)}):"
-        # Students name their files, and a control character would act on the terminal.
-        yield from ("  " + "".join(c if c.isprintable() else " " for c in line) for line in lines)
+        yield from (f"  {line}" for line in lines)
         yield ""

@@ -116,6 +116,13 @@ def test_no_mark_is_written_on_a_guess(read, text, message):
         filled(read(text))
 
 
+def test_canvas_columns_that_were_moved_are_read_but_not_filled_in(read):
+    sheet = read(csv_bytes(row[::-1] for row in rows_of(CANVAS.replace("301", "301.0"))))
+    assert list(sheet.rows) == ["301", "302", "303"]
+    with pytest.raises(CourseError, match="moved"):
+        filled(sheet)
+
+
 @pytest.mark.parametrize("title", ["7002", "A10", "a10 (7002)"])
 def test_a_canvas_column_by_id_title_or_header(read, title):
     assert filled(read(CANVAS), title=title)[5:7] == ["", "7.50"]

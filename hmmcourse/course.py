@@ -104,6 +104,15 @@ class Course:
             with Gradebook(self.database.patient_url, self.course_id) as gradebook:
                 yield gradebook
 
+    def share(self, path: Path) -> None:
+        """Lets other staff change what was written, if the course is `groupshared`."""
+        if not self.directory.groupshared:
+            return
+        parents = [parent for parent in path.parents if self.root in parent.parents]
+        for each in [*parents, path, *path.rglob("*")]:
+            with contextlib.suppress(PermissionError):  # a colleague's, and so already shared
+                each.chmod(each.stat().st_mode | (0o2770 if each.is_dir() else 0o660))
+
     def _folder(self, step: str, student: str, assignment: str) -> Path:
         return Path(self.directory.format_path(step, student, assignment))
 

@@ -14,7 +14,7 @@ from hmmcourse.database import records
 from hmmcourse.grading.folder import read_folder
 from hmmcourse.grading.lateness import LateRule
 from hmmcourse.grading.record import Record
-from hmmcourse.lms.roster import load_roster
+from hmmcourse.lms.roster import Person, load_roster
 from hmmcourse.term import load_term
 
 
@@ -154,7 +154,7 @@ def load_results(course: Course, assignment: str, student: str | None = None) ->
             result.days_late, notebook.penalty = late_rule.apply(
                 who, notebook.earned, row.timestamp, due
             )
-        result.stale = _is_stale(course, result, who in roster and bool(roster[who].problem))
+        result.stale = _is_stale(course, result, roster.get(who, Person()))
         results.append(result)
     return results
 
@@ -215,6 +215,11 @@ def _notebook_results(
             notebook.record.causes_of(grade.name) if is_open else [],
             notebook.record.facts.get(grade.name, {}),
         )
+    for notebook in found.values():  # in the notebook's order, where our record gives it
+        in_order = {
+            id: notebook.marks[id] for id in notebook.record.answers if id in notebook.marks
+        }
+        notebook.marks = in_order | notebook.marks
     for comment in per_cell(api.Comment):
         if (comment.manual_comment or "").strip():
             found[comment.notebook_id].comments[comment.name] = comment.manual_comment
@@ -237,10 +242,10 @@ def _names(connection: Connection) -> dict[str, str]:
     return {student: " ".join(name).strip() for student, *name in rows}
 
 
-def _is_stale(course: Course, result: Result, has_problem: bool) -> bool:
+def _is_stale(course: Course, result: Result, person: Person) -> bool:
     path = course.submitted(result.assignment, result.student)
     folder = read_folder(path, course.directory.ignore)
     if not result.notebooks:
-        return folder.holds_work or has_problem
+        return folder.holds_work or bool(person.problem_with(folder.digest))
     graded = {notebook.record.files for notebook in result.notebooks}
     return folder.holds_work and not graded <= {folder.digest, ""}

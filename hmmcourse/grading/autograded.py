@@ -1,0 +1,87 @@
+"""The marked notebook, which formgrader shows and the feedback page is made from.
+
+Our metadata on a cell says what its student may see: `shown` is the source of a provided cell
+as released, and `public` is true if its outputs cannot hold anything of a hidden test.
+"""
+
+import json
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from hmmcourse.exercises.outcome import Output
+from hmmcourse.grading.blueprint import Blueprint, Role
+from hmmcourse.grading.defusing import defuse_markdown, defuse_output
+from hmmcourse.grading.folder import write_whole
+from hmmcourse.grading.reading import with_pictures_inline
+from hmmcourse.grading.recovery import Placed
+
+Notebook = dict[str, Any]
+
+
+def as_submitted(blueprint: Blueprint, cells: list[Placed]) -> Notebook:
+    """The recovered notebook, well formed and without outputs."""
+    return {
+        "nbformat": 4,
+        "nbformat_minor": 5,
+        "metadata": dict(blueprint.metadata),
+        "cells": [_cell(number, cell) for number, cell in enumerate(cells)],
+    }
+
+
+def as_marked(
+    blueprint: Blueprint,
+    cells: list[Placed],
+    run: Mapping[Placed, list[Output]],
+    declared: Mapping[str, list[Output]],
+    inputs: str,
+) -> Notebook:
+    """With the outputs of the cells that were run, and those that the marker made."""
+    notebook = as_submitted(blueprint, cells)
+    notebook["metadata"]["hmmcourse"] = {"inputs": inputs}
+    hidden_test_has_run, count = False, 0
+    for placed, cell in zip(cells, notebook["cells"], strict=True):
+        part, ours = placed.part, {}
+        if part and part.role != Role.ANSWER and not placed.is_written:
+            ours["shown"] = with_pictures_inline(part.released, part.cell.get("attachments"))
+            hidden_test_has_run |= placed in run and part.source != part.released
+        if cell["cell_type"] != "code":
+            if part and "shown" in ours:
+                cell["source"] = with_pictures_inline(part.source, part.cell.get("attachments"))
+            else:
+                cell["source"] = defuse_markdown(placed.source)
+        elif part and part.grade_id in declared:
+            cell["outputs"], ours["marker"] = declared[part.grade_id], True
+        elif placed in run:
+            cell["execution_count"] = count = count + 1
+            cell["outputs"] = [defuse_output(output) for output in run[placed]]
+            # From then on, any cell could print what a hidden test passed to an answer.
+            ours["public"] = not hidden_test_has_run
+        cell["metadata"]["hmmcourse"] = ours
+    return notebook
+
+
+def write_autograded(
+    folder: Path, notebooks: Mapping[str, Notebook], files: Mapping[str, Path]
+) -> None:
+    """The notebooks go last, so that a folder that has them is complete."""
+    if folder.exists():
+        shutil.rmtree(folder)
+    for name, path in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, folder / name)
+    for name, notebook in notebooks.items():
+        write_whole(folder / f"{name}.ipynb", json.dumps(notebook).encode())
+
+
+def _cell(number: int, placed: Placed) -> dict[str, Any]:
+    cell: dict[str, Any] = {
+        "id": f"cell-{number}",
+        "cell_type": placed.cell_type,
+        "source": placed.source,
+        "metadata": dict(placed.part.cell["metadata"]) if placed.part else {},
+    }
+    if placed.cell_type == "code":
+        cell.update(outputs=[], execution_count=None)
+    return cell

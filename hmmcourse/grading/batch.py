@@ -1,0 +1,204 @@
+"""`hmmcourse grade`: marks what has changed, then writes every page and report."""
+
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
+
+from filelock import FileLock, Timeout
+from tqdm import tqdm
+
+from hmmcourse.course import Course
+from hmmcourse.errors import CourseError
+from hmmcourse.grading.autograded import write_autograded
+from hmmcourse.grading.crosschecks import raise_alerts, refuse_another_secret
+from hmmcourse.grading.grader import Graded, Grader
+from hmmcourse.grading.ledger import Ledger
+from hmmcourse.grading.record import MarkedSubmission
+from hmmcourse.grading.registering import register
+from hmmcourse.grading.workers import WorkerFailed, spread, usable_cores
+from hmmcourse.lms.roster import load_roster
+from hmmcourse.reports.classroom import write_class_page
+from hmmcourse.reports.feedback import write_feedback
+from hmmcourse.reports.status import write_status
+from hmmcourse.results import Result, load_results, submitted_notebooks
+from hmmcourse.term import load_term
+
+SECONDS_BETWEEN_COMMITS = 1.0  # the most work that a kill can undo
+
+tqdm.monitor_interval = 0  # its thread would be alive while workers are forked
+
+
+@dataclass(frozen=True)
+class Summary:
+    results: list[Result]
+    """Everyone's, as the gradebook now stands."""
+    marked: list[str]
+    """The students whom this run marked."""
+    failed_pages: dict[str, str]
+    """Why a student's feedback page could not be written."""
+
+
+@dataclass(frozen=True)
+class Task:
+    student: str
+    inputs: str
+    """What their marks in the gradebook came from. Empty to mark them whatever it was."""
+    expected: bool
+    """Whether an empty folder needs a person, rather than being no submission."""
+
+
+def grade(
+    course: Course,
+    assignment: str,
+    *,
+    force: bool = False,
+    isolate: bool = True,
+    students: Collection[str] = (),
+    new_secret: bool = False,
+    jobs: int | None = None,
+    progress: bool = False,
+) -> Summary:
+    """Grades an assignment, or with `students` only theirs."""
+    course.notebooks(assignment)
+    load_term(course.root)  # a mistake in course.toml should stop the run now, not at its end
+    jobs = jobs or usable_cores()
+    with one_grader_at_a_time(course, assignment):
+        grader = Grader(course, assignment, isolate)
+        tasks = _tasks(grader, force, students, new_secret)
+        register(course, assignment, grader.blueprints)
+        marked = _mark_all(grader, tasks, jobs, progress)
+        results = conclude(grader)
+        submitted = [result for result in results if result.notebooks]
+        with closing(spread(_write_pages, grader, submitted, jobs)) as pages:
+            failed = {
+                result.student: str(error)
+                for result, error in _bar(pages, len(submitted), "Feedback", progress)
+                if error
+            }
+        write_status(course, assignment, results)
+        write_class_page(course, assignment, results)
+        course.share(course.reports(assignment))
+    return Summary(results, marked, failed)
+
+
+def conclude(grader: Grader, student: str | None = None) -> list[Result]:
+    """Once marks are saved: the checks across the class, and the late penalties."""
+    course, assignment = grader.course, grader.assignment
+    roster = load_roster(course.root, assignment)
+    with course.transaction() as connection:
+        rows = submitted_notebooks(connection, assignment)
+        raise_alerts(Ledger(connection, assignment, grader.blueprints), rows, roster)
+    stored = {(row.student, row.name): (row.id, row.late_submission_penalty) for row in rows}
+    del rows
+    results = load_results(course, assignment, student)
+    penalties = {}
+    for result in results:
+        for notebook in result.notebooks:
+            key, penalty = stored.get((result.student, notebook.name), (None, None))
+            if key and (penalty or 0) != notebook.penalty:
+                penalties[key] = notebook.penalty or None
+    with course.transaction() as connection:
+        Ledger(connection, assignment, grader.blueprints).set_penalties(penalties)
+    return results
+
+
+def save(grader: Grader, submissions: Sequence[MarkedSubmission]) -> None:
+    with grader.course.transaction() as connection:
+        ledger = Ledger(connection, grader.assignment, grader.blueprints)
+        for submission in submissions:
+            ledger.save(submission)
+
+
+@contextmanager
+def one_grader_at_a_time(course: Course, assignment: str) -> Iterator[None]:
+    course.reports(assignment).mkdir(parents=True, exist_ok=True)
+    lock = FileLock(course.reports(assignment) / ".lock")
+    try:
+        lock.acquire(timeout=1)
+    except Timeout:
+        tqdm.write(f"Waiting for another grader of {assignment} to finish…")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _tasks(grader: Grader, force: bool, only: Collection[str], new_secret: bool) -> list[Task]:
+    course, assignment = grader.course, grader.assignment
+    with course.transaction() as connection:
+        rows = submitted_notebooks(connection, assignment)
+    if not new_secret:
+        refuse_another_secret(rows, grader.blueprints)
+    inputs = defaultdict(set)
+    for row in rows:
+        inputs[row.student].add((row.record or {}).get("inputs", ""))
+    roster = load_roster(course.root, assignment)
+    problems = {
+        student
+        for student, person in roster.items()
+        if person.problem and person.problem_with(grader.folder(student).digest)
+    }
+    students = {*course.submitters(assignment), *problems} - course.excluded_students
+    if unknown := sorted(set(only) - students):
+        raise CourseError(f"There is no folder {course.submitted(assignment, unknown[0])}.")
+    return [
+        Task(
+            student,
+            "" if force or len(inputs.get(student, ())) != 1 else min(inputs[student]),
+            expected=student in problems or student in inputs,
+        )
+        for student in sorted(only or students)
+    ]
+
+
+def _mark_all(grader: Grader, tasks: list[Task], jobs: int, progress: bool) -> list[str]:
+    marked: list[str] = []
+    unsaved: list[MarkedSubmission] = []
+    last_commit = time.monotonic()
+    with closing(spread(_mark, grader, tasks, jobs)) as answers:
+        for task, answer in _bar(answers, len(tasks), "Marking", progress):
+            if isinstance(answer, WorkerFailed):
+                graded = grader.give_up(task.student, str(answer))
+                answer = graded.marked
+                with suppress(OSError):  # perhaps the very failure that is being reported
+                    _write_notebooks(grader, graded)
+            if answer:
+                marked.append(task.student)
+                unsaved.append(answer)
+            if unsaved and time.monotonic() - last_commit > SECONDS_BETWEEN_COMMITS:
+                save(grader, unsaved)
+                unsaved, last_commit = [], time.monotonic()
+    save(grader, unsaved)
+    return sorted(marked)
+
+
+def _mark(grader: Grader, task: Task) -> MarkedSubmission | None:
+    """None if there is nothing to do."""
+    folder = grader.folder(task.student)
+    if not (folder.holds_work or task.expected):
+        return None
+    if task.inputs == grader.inputs(folder):
+        place = grader.course.autograded(grader.assignment, task.student)
+        paths = [place / f"{name}.ipynb" for name in grader.names]
+        if all(path.is_file() and task.inputs.encode() in path.read_bytes() for path in paths):
+            return None
+    graded = grader.grade(task.student, folder)
+    _write_notebooks(grader, graded)
+    return graded.marked
+
+
+def _write_notebooks(grader: Grader, graded: Graded) -> None:
+    place = grader.course.autograded(grader.assignment, graded.marked.student)
+    write_autograded(place, graded.notebooks, graded.files)
+    grader.course.share(place)
+
+
+def _write_pages(grader: Grader, result: Result) -> None:
+    write_feedback(grader.course, result)
+
+
+def _bar(steps: Iterator, total: int, title: str, shown: bool) -> tqdm:
+    return tqdm(steps, title, total, leave=False, unit=" students", disable=None if shown else True)

@@ -1,0 +1,88 @@
+"""The steps that `plugins.configure` gives to `nbgrader autograde` and `generate_feedback`."""
+
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbconvert.exporters import Exporter
+from nbformat import NotebookNode
+from nbgrader.preprocessors import NbGraderPreprocessor
+from traitlets import Bool, Unicode
+
+from hmmcourse.course import Course
+from hmmcourse.grading.batch import conclude, one_grader_at_a_time, save
+from hmmcourse.grading.crosschecks import refuse_another_secret
+from hmmcourse.grading.grader import Grader
+from hmmcourse.grading.registering import register
+from hmmcourse.reports.feedback import feedback_pages
+from hmmcourse.results import load_results, submitted_notebooks
+
+Resources = dict[str, Any]
+
+
+def register_assignment(assignment: str, **_: object) -> None:
+    """Lets nbgrader start on a fresh clone, whose gradebook does not know the assignment."""
+    course = Course.open()
+    with course.gradebook() as gradebook:
+        known = any(entry.name == assignment and entry.notebooks for entry in gradebook.assignments)
+    if not known:
+        register(course, assignment, Grader(course, assignment).blueprints)
+
+
+class MarkSubmission(NbGraderPreprocessor):
+    """Marks a submission as `hmmcourse grade` does, from the files in `submitted/`."""
+
+    isolate = Bool(True, help="False runs students' code with your own rights.").tag(config=True)
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        course = Course(self.parent.parent.coursedir, self.config)
+        assignment, student, name = _names(resources)
+        with (
+            one_grader_at_a_time(course, assignment),
+            Grader(course, assignment, self.isolate) as grader,
+        ):
+            with course.transaction() as connection:
+                rows = submitted_notebooks(connection, assignment)
+            refuse_another_secret(rows, grader.blueprints)
+            register(course, assignment, grader.blueprints)
+            folder = grader.folder(student)
+            # nbgrader has just given 0 for the notebooks that it did not find by name.
+            absent = [other for other in grader.names if f"{other}.ipynb" not in folder.files]
+            graded = grader.grade(student, folder, only=[name, *absent])
+            place = course.autograded(assignment, student)
+            for other in absent:
+                nbformat.write(
+                    nbformat.from_dict(graded.notebooks[other]), place / f"{other}.ipynb"
+                )
+            _keep_only(place, {*graded.files, *(f"{other}.ipynb" for other in grader.names)})
+            save(grader, [graded.marked])
+            conclude(grader, student)
+        return nbformat.from_dict(graded.notebooks[name]), resources
+
+
+class FeedbackExporter(Exporter):
+    """Makes our feedback page."""
+
+    file_extension = Unicode(".html")
+    output_mimetype = "text/html"
+
+    def from_notebook_node(  # type: ignore[override]
+        self, nb: NotebookNode, resources: Any = None, **_: Any
+    ) -> tuple[str, Resources]:
+        course = Course(self.parent.coursedir, self.config)
+        assignment, student, name = _names(resources)
+        (result,) = load_results(course, assignment, student)
+        page = feedback_pages(course, result)[f"{name}.html"]
+        return page, {**resources, "output_extension": ".html"}
+
+
+def _names(resources: Resources) -> tuple[str, str, str]:
+    names = resources["nbgrader"]
+    return names["assignment"], names["student"], names["notebook"]
+
+
+def _keep_only(folder: Path, names: set[str]) -> None:
+    """nbgrader copies all of a student's files, following links, and passes them on as feedback."""
+    for path in list(folder.rglob("*")):
+        if path.is_file() and path.relative_to(folder).as_posix() not in names:
+            path.unlink()

@@ -1,0 +1,203 @@
+"""Writes marks into nbgrader's tables, keeping what people decided."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from nbgrader import api
+from sqlalchemy import Connection, Row, Table, bindparam, select
+
+from hmmcourse.database import records
+from hmmcourse.grading.blueprint import Blueprint, Part, Role
+from hmmcourse.grading.record import MarkedNotebook, MarkedSubmission, Record
+
+STUDENTS, SUBMISSIONS = api.Student.__table__, api.SubmittedAssignment.__table__
+NOTEBOOKS, GRADES = api.SubmittedNotebook.__table__, api.Grade.__table__
+COMMENTS = api.Comment.__table__
+NO_RESPONSE = "No response."  # as nbgrader words it
+
+
+class Ledger:
+    """A registered assignment's rows, within one transaction."""
+
+    def __init__(
+        self, connection: Connection, assignment: str, blueprints: Sequence[Blueprint]
+    ) -> None:
+        self.connection = connection
+        self.blueprints = {blueprint.name: blueprint for blueprint in blueprints}
+        self._assignment = connection.scalar(select(api.Assignment.id).filter_by(name=assignment))
+        notebooks = select(api.Notebook.name, api.Notebook.id)
+        rows = connection.execute(notebooks.filter_by(assignment_id=self._assignment))
+        self._notebooks = {name: key for name, key in rows}  # noqa: C416
+        cells = api.BaseCell.__table__
+        self._cells: dict[tuple[str, Table], dict[str, str]] = defaultdict(dict)
+        for name, key in self._notebooks.items():
+            for cell in connection.execute(select(cells).filter_by(notebook_id=key)):
+                if cell.type != "SolutionCell":
+                    self._cells[name, GRADES][cell.name] = cell.id
+                if cell.type != "GradeCell":
+                    self._cells[name, COMMENTS][cell.name] = cell.id
+
+    def save(self, marked: MarkedSubmission) -> None:
+        self._row(STUDENTS, id=marked.student)
+        submission = self._row(
+            SUBMISSIONS, assignment_id=self._assignment, student_id=marked.student
+        )
+        self._update(SUBMISSIONS, [{"key": submission["id"], "timestamp": marked.timestamp}])
+        resubmitted = submission.get("timestamp") not in (None, marked.timestamp)
+        for name, notebook in marked.notebooks.items():
+            row = self._row(
+                NOTEBOOKS, notebook_id=self._notebooks[name], assignment_id=submission["id"]
+            )
+            self._save_notebook(name, row["id"], notebook, resubmitted)
+
+    def set_alert(self, name: str, key: str, record: Record, kind: str, cause: str) -> None:
+        """Raises, rewords or (with no cause) withdraws one kind of alert on a submitted notebook."""
+        grades = self._rows_by_cell(GRADES, name, key)
+        if not grades:
+            return
+        cell, _ = record.alerts.pop(kind, ("", ""))
+        if cause and cell in grades:
+            record.alerts[kind] = [cell, cause]
+        elif cause:
+            # On a mark that nobody has settled yet, and that nobody will give in passing.
+            parts = self.blueprints[name].graded
+            cell = min(
+                (part.grade_id for part in parts),
+                key=lambda id: (grades[id].manual_score is not None, grades[id].auto_score is None),
+            )
+            record.alerts[kind] = [cell, cause]
+            if grades[cell].manual_score is None:
+                self._update(GRADES, [{"key": grades[cell].id, "needs_manual_grade": True}])
+            else:
+                record.notes.append(cause)
+        elif cell in grades and grades[cell].auto_score is not None and not record.causes_of(cell):
+            self._update(GRADES, [{"key": grades[cell].id, "needs_manual_grade": False}])
+        self._save_record(name, key, record, is_new=False)
+
+    def set_penalties(self, penalties: dict[str, float | None]) -> None:
+        """By the key of the submitted notebook, for nbgrader's own export."""
+        rows = [{"key": key, "late_submission_penalty": p} for key, p in penalties.items()]
+        self._update(NOTEBOOKS, rows)
+
+    def _save_notebook(
+        self, name: str, key: str, marked: MarkedNotebook, resubmitted: bool
+    ) -> None:
+        found = self.connection.execute(_finder(records, "notebook_id"), {"notebook_id": key})
+        stored = found.first()
+        before, record = Record.from_json(stored.record if stored else {}), marked.record
+        for kind, alert in before.alerts.items():
+            if kind == "collection" or (kind, before.identifier) == ("identity", record.identifier):
+                record.alerts[kind] = alert
+        if not record.inputs:  # the grader failed, which is no change to any answer
+            record.answers = before.answers if before.files == record.files else record.answers
+        grades = self._rows_by_cell(GRADES, name, key)
+        rows = []
+        for part in self.blueprints[name].graded:
+            id, grade = part.grade_id, grades.get(part.grade_id)
+            score = marked.scores[id]
+            if grade is None:
+                changed = False
+            elif id in before.answers:
+                # An answer also changes through the other answers and files that it uses.
+                indirectly = before.files != record.files and grade.auto_score != score
+                changed = before.answers[id] != record.answers[id] or indirectly
+            else:
+                changed = resubmitted
+            rows.append((id, _settle(part, score, grade, changed, before, record)))
+        self._write_by_cell(GRADES, name, key, grades, rows)
+        self._save_record(name, key, record, is_new=stored is None)
+
+    def _save_record(self, name: str, key: str, record: Record, is_new: bool) -> None:
+        """Also shows the causes in formgrader, as automatic comments on the answers."""
+        if is_new:
+            self.connection.execute(records.insert(), {"notebook_id": key, "record": vars(record)})
+        else:
+            self._update(records, [{"key": key, "record": vars(record)}])
+        blueprint = self.blueprints[name]
+        texts = {
+            id: [NO_RESPONSE] * (id in record.unanswered) for id in self._cells[name, COMMENTS]
+        }
+        for part in blueprint.graded:
+            places = [part] if part.role == Role.TASK else part.answers[-1:] or blueprint.answers
+            if places:
+                causes = record.causes_of(part.grade_id)
+                texts[places[0].grade_id] += [f"Review {part.grade_id}: {c}" for c in causes]
+        rows = [(id, {"auto_comment": " ".join(text) or None}) for id, text in texts.items()]
+        self._write_by_cell(COMMENTS, name, key, self._rows_by_cell(COMMENTS, name, key), rows)
+
+    def _row(self, table: Table, **values: Any) -> dict[str, Any]:
+        """The row with these values, which is added if there is none."""
+        if row := self.connection.execute(_finder(table, *values), values).mappings().first():
+            return dict(row)
+        values = {"id": api.new_uuid(), **values}
+        self.connection.execute(table.insert(), values)
+        return values
+
+    def _rows_by_cell(self, table: Table, name: str, key: str) -> dict[str, Row]:
+        ids = {cell: id for id, cell in self._cells[name, table].items()}
+        rows = self.connection.execute(_cell_finder(table), {"key": key, "cells": list(ids)})
+        return {ids[row.cell_id]: row for row in rows}
+
+    def _write_by_cell(
+        self,
+        table: Table,
+        name: str,
+        key: str,
+        stored: dict[str, Row],
+        rows: list[tuple[str, dict[str, Any]]],
+    ) -> None:
+        cells = self._cells[name, table]
+        self._update(table, [{"key": stored[id].id, **row} for id, row in rows if id in stored])
+        new = [{"notebook_id": key, "cell_id": cells[i], **r} for i, r in rows if i not in stored]
+        if new:
+            self.connection.execute(table.insert(), new)
+
+    def _update(self, table: Table, rows: list[dict[str, Any]]) -> None:
+        if rows:
+            self.connection.execute(_updater(table), rows)
+
+
+def _settle(
+    part: Part, score: float | None, old: Row | None, changed: bool, before: Record, record: Record
+) -> dict[str, Any]:
+    """The new values of a grade. A manual mark stands until its answer changes."""
+    id = part.grade_id
+    manual, extra = (old.manual_score, old.extra_credit) if old else (None, None)
+    if manual is not None and (changed or manual > (part.points or 0)):
+        why = "its answer has changed since" if changed else f"it is now worth {part.points:g}"
+        given = f"{manual:g}" + (f" + {extra:g}" if extra else "")
+        record.reopened[id] = f"{id} was given {given} by hand, but {why}."
+        manual = extra = None
+    elif old and old.needs_manual_grade and manual is None and id in before.reopened:
+        record.reopened[id] = before.reopened[id]
+    causes = record.causes_of(id)
+    # Staff can also accept the automatic score, by clearing the flag alone.
+    accepted = old and not (old.needs_manual_grade or changed) and causes == before.causes_of(id)
+    is_open = manual is None and (score is None or bool(causes and not accepted))
+    return {
+        "auto_score": score,
+        "manual_score": manual,
+        "extra_credit": extra,
+        "needs_manual_grade": is_open,
+    }
+
+
+# Building a statement costs more than running it, so each is built once.
+@cache
+def _finder(table: Table, *columns: str) -> Any:
+    return select(table).filter_by(**{column: bindparam(column) for column in columns})
+
+
+@cache
+def _cell_finder(table: Table) -> Any:
+    """Names the cells too, because nbgrader's index starts with them."""
+    cells = table.c.cell_id.in_(bindparam("cells", expanding=True))
+    return select(table).where(cells, table.c.notebook_id == bindparam("key"))
+
+
+@cache
+def _updater(table: Table) -> Any:
+    (key,) = table.primary_key
+    return table.update().where(key == bindparam("key"))

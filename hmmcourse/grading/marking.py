@@ -1,0 +1,90 @@
+"""Marks one notebook: its plain tests, its declared exercises and its written answers."""
+
+from dataclasses import replace
+
+import nbformat
+
+from hmmcourse.exercises.outcome import Output
+from hmmcourse.grading.autograded import Notebook, as_marked, as_submitted
+from hmmcourse.grading.blueprint import Blueprint, Part, Role
+from hmmcourse.grading.intake import Intake
+from hmmcourse.grading.record import MarkedNotebook, Record, digest
+from hmmcourse.grading.recovery import Placed, Recovered
+from hmmcourse.grading.running import Files, Tester, TestMarks
+
+
+def mark_notebook(
+    tester: Tester, intake: Intake, files: Files, record: Record
+) -> tuple[MarkedNotebook, Notebook]:
+    """Fills in `record`, and gives the marks and the notebook for `autograded/`."""
+    blueprint, recovered = tester.blueprint, intake.recovered
+    if recovered is None:
+        return unmarked(blueprint, intake.problem, record)
+    tests = tester.mark(recovered, files) if blueprint.tests else TestMarks()
+    scores, causes = tests.scores, tests.causes
+    declared = _mark_declared(tester, recovered, files, record, scores, causes)
+
+    for part in blueprint.graded:
+        doubts = [recovered.doubts[answer] for answer in part.answers if answer in recovered.doubts]
+        doubt = " ".join([*doubts, intake.doubt]).strip()
+        writing = [recovered.writing[answer] for answer in part.answers]
+        if part.role == Role.ANSWER:  # by hand, unless it is plainly blank
+            scores[part] = None if any(writing) or doubt else 0.0
+        elif part.role == Role.TASK:  # its answer may be anywhere
+            scores[part] = None
+            writing = [[cell.source for cell in recovered.cells if cell.is_written]]
+        if doubt and (scores[part] or 0) < (part.points or 0):
+            causes[part] = f"{causes.get(part, '')} {doubt}".strip()
+        record.answers[part.grade_id] = digest(writing)
+
+    record.notes += intake.notes + recovered.notes + tests.notes
+    record.causes = {part.grade_id: cause for part, cause in causes.items()}
+    record.unanswered = [part.grade_id for part in blueprint.answers if not recovered.writing[part]]
+    marked = MarkedNotebook({part.grade_id: score for part, score in scores.items()}, record)
+    return marked, as_marked(blueprint, recovered.cells, tests.outputs, declared, record.inputs)
+
+
+def unmarked(blueprint: Blueprint, problem: str, record: Record) -> tuple[MarkedNotebook, Notebook]:
+    """No mark at all, and a blank notebook in which a person can enter marks."""
+    ids = [part.grade_id for part in blueprint.graded]
+    record = replace(
+        record,
+        readable=False,
+        causes=dict.fromkeys(ids, problem),
+        answers=dict.fromkeys(ids, record.files),
+    )
+    banner = Placed(None, "markdown", f"**This is not the student's work.** {problem}")
+    blank = [Placed(part, part.cell_type, part.source) for part in blueprint.parts]
+    notebook = as_marked(blueprint, [banner, *blank], {}, {}, record.inputs)
+    return MarkedNotebook(dict.fromkeys(ids), record), notebook
+
+
+def _mark_declared(
+    tester: Tester,
+    recovered: Recovered,
+    files: Files,
+    record: Record,
+    scores: dict[Part, float | None],
+    causes: dict[Part, str],
+) -> dict[str, list[Output]]:
+    """Adds the marker's scores and causes, and gives the outputs that it made."""
+    blueprint, marker = tester.blueprint, tester.blueprint.marker
+    if marker is None:
+        return {}
+    marks = marker.mark(
+        nbformat.from_dict(as_submitted(blueprint, recovered.cells)),
+        lambda cells: [result.outputs for result in tester.run(cells, files, True)],
+    )
+    record.identifier, record.secret_id = marks.identifier, marker.secret_id
+    outputs = dict(marks.outputs)
+    for grade_id in marker.points_ids:
+        part, mark = blueprint.by_id[grade_id], marks.marks[grade_id]
+        scores[part], record.facts[grade_id] = mark.score, mark.facts
+        if mark.review:
+            causes[part] = mark.review
+        score = {"text/plain": repr(float(mark.score))}
+        outputs[grade_id] = [
+            {"output_type": "display_data", "data": {"text/html": mark.feedback}, "metadata": {}},
+            {"output_type": "execute_result", "data": score, "metadata": {}, "execution_count": 1},
+        ]
+    return outputs

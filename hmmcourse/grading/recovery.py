@@ -1,0 +1,186 @@
+"""Rebuilds a well-formed notebook from a submitted one, and says what was repaired or in doubt."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from hmmcourse.grading.blueprint import Blueprint, Part, Role
+from hmmcourse.grading.matching import ANSWER_LINE, match_cells, same_text
+from hmmcourse.grading.reading import Cell
+
+
+@dataclass(eq=False)
+class Placed:
+    """A cell of the recovered notebook."""
+
+    part: Part | None
+    """None for a cell that the student added."""
+    cell_type: str
+    source: str
+
+    @property
+    def is_written(self) -> bool:
+        """Whether it holds anything of the student's."""
+        if self.part and self.part.role not in (Role.ANSWER, Role.PLAIN):
+            return False
+        return bool(self.source.strip()) and not (
+            self.part and same_text(self.source, self.part.released)
+        )
+
+
+@dataclass
+class Recovered:
+    cells: list[Placed] = field(default_factory=list)
+    repairs: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
+    """The grade ids that each kind of repair was made to."""
+    doubts: dict[Part, str] = field(default_factory=dict)
+    """Why an answer may not be the one that the student meant. It matters if marks are lost."""
+    writing: dict[Part, list[str]] = field(default_factory=dict)
+    """What the student wrote for each answer: in its cell, or else in cells added beside it."""
+    familiar: float = 1.0
+    """The share of the provided cells that are there as released."""
+
+    @property
+    def notes(self) -> list[str]:
+        return [f"{repair}: {', '.join(ids)}." for repair, ids in self.repairs.items()]
+
+    def repaired(self, repair: str, part: Part) -> None:
+        self.repairs[repair].append(part.grade_id or f"cell {part.position + 1}")
+
+
+def recover(blueprint: Blueprint, cells: Sequence[Cell]) -> Recovered:
+    """The student's cells stay in their order. The instructor's are put back around them."""
+    recovered, matches = Recovered(), match_cells(blueprint, cells)
+    copies: dict[Part, list[int]] = defaultdict(list)
+    for i, part in enumerate(matches):
+        if part:
+            copies[part].append(i)
+    placed: list[Placed | None] = [Placed(None, cell.cell_type, cell.source) for cell in cells]
+    overwritten: list[Part] = []
+    intact = 0
+    for part, places in copies.items():
+        if part.role == Role.ANSWER:
+            chosen = _choose_answer(part, cells, places, placed, recovered)
+        else:
+            chosen = _restore_provided(part, cells, places, placed)
+            if same_text(cells[chosen].source, part.released):
+                intact += 1
+            elif part.role != Role.PLAIN and part.cell_type == "code":
+                overwritten.append(part)
+                recovered.repaired("Replaced by the instructor's current version", part)
+        if len(places) > 1:
+            recovered.repaired("Present more than once", part)
+        if part.grade_id and cells[chosen].grade_id != part.grade_id and part.role == Role.ANSWER:
+            recovered.repaired("Recognised without its metadata", part)
+        if part.grade_id and cells[chosen].cell_type != part.cell_type:
+            recovered.repaired("Cell type changed back", part)
+    provided = len(blueprint.parts) - len(blueprint.answers)
+    recovered.familiar = intact / provided if provided else float(bool(copies))
+    recovered.cells = [cell for cell in placed if cell]
+    _arrange(blueprint, recovered)
+    _gather_writing(recovered, overwritten)
+    return recovered
+
+
+def _choose_answer(
+    part: Part,
+    cells: Sequence[Cell],
+    places: list[int],
+    placed: list[Placed | None],
+    recovered: Recovered,
+) -> int:
+    """Drops blank and repeated copies. Of the rest, the last one is the answer."""
+    written = {
+        cells[i].source.strip(): i
+        for i in places
+        if Placed(part, part.cell_type, cells[i].source).is_written
+    }
+    kept = sorted(written.values()) or places[:1]
+    source = cells[kept[-1]].source
+    if len(kept) > 1:
+        recovered.doubts[part] = f"The answer {part.grade_id} is in {len(kept)} different cells."
+        starts = [bool(ANSWER_LINE.match(cells[i].source)) for i in kept]
+        if starts[0] and not any(starts[1:]):  # one answer, split
+            source, kept = "\n".join(cells[i].source for i in kept), kept[-1:]
+    for i in places:
+        placed[i] = Placed(None, part.cell_type, cells[i].source) if i in kept else None
+    placed[kept[-1]] = Placed(part, part.cell_type, source)
+    return kept[-1]
+
+
+def _restore_provided(
+    part: Part, cells: Sequence[Cell], places: list[int], placed: list[Placed | None]
+) -> int:
+    """Keeps one copy of a provided cell. Edited copies beside it are the student's own cells."""
+    intact = [i for i in places if same_text(cells[i].source, part.released)]
+    chosen = (intact or places)[0]
+    for i in intact:
+        placed[i] = None
+    source = cells[chosen].source if part.role == Role.PLAIN else part.source
+    placed[chosen] = Placed(part, part.cell_type, source)
+    return chosen
+
+
+def _arrange(blueprint: Blueprint, recovered: Recovered) -> None:
+    """Puts back missing cells, and moves tests below, and provided cells above, their answers."""
+    cells = recovered.cells
+    place = {cell.part: i for i, cell in enumerate(cells) if cell.part}
+    answers = [(part.position, place[part]) for part in blueprint.answers if part in place]
+    moved = {}
+    for part, i in place.items():
+        if part.role == Role.TEST:
+            misplaced = any(position < part.position and j > i for position, j in answers)
+        else:
+            is_setup = part.role in (Role.LOCKED, Role.PLAIN) and part.cell_type == "code"
+            misplaced = is_setup and any(pos > part.position and j < i for pos, j in answers)
+        if misplaced and blueprint.tests:
+            moved[part] = cells[i]
+            recovered.repaired("Moved into order", part)
+    cells[:] = [cell for cell in cells if cell.part not in moved]
+
+    for part in blueprint.parts:
+        if part in moved:
+            cell = moved[part]
+        elif part in place:
+            continue
+        else:
+            # A stub could undo an answer that was written in another cell.
+            source = "" if part.role == Role.ANSWER else part.source
+            cell = Placed(part, part.cell_type, source)
+            if part.grade_id or part.cell_type == "code":
+                recovered.repaired("Missing, and put back", part)
+            if part.role == Role.ANSWER:
+                recovered.doubts[part] = f"The answer cell {part.grade_id} is missing."
+        cells.insert(_place_for(part, cells), cell)
+
+
+def _place_for(part: Part, cells: list[Placed]) -> int:
+    known = [(i, cell.part.position) for i, cell in enumerate(cells) if cell.part]
+    if part.role in (Role.TEST, Role.POINTS):  # below what precedes it, with the added cells there
+        last = max((i for i, position in known if position < part.position), default=-1)
+        return next((i for i, _ in known if i > last), len(cells))
+    first = next((i for i, position in known if position > part.position), len(cells))
+    return max((i for i, _ in known if i < first), default=-1) + 1
+
+
+def _gather_writing(recovered: Recovered, overwritten: list[Part]) -> None:
+    """An untouched answer cell does not prove that there is no answer."""
+    beside: dict[Part | None, list[str]] = defaultdict(list)
+    current: Part | None = None  # the last answer
+    waiting: list[str] = []  # what was written since the last cell of the assignment
+    for cell in recovered.cells:
+        if cell.part and cell.part.role == Role.ANSWER:
+            current = cell.part
+            beside[current] += waiting
+            recovered.writing[current] = [cell.source] if cell.is_written else []
+        elif cell.is_written and (not cell.part or cell.cell_type == "markdown"):
+            beside[current].append(cell.source)
+            waiting.append(cell.source)
+            continue
+        waiting = []
+    edited = {answer for part in overwritten for answer in part.answers}
+    for part, writing in recovered.writing.items():
+        if not writing and (beside[part] or part in edited):
+            writing += beside[part]
+            where = "a cell beside it was written in" if beside[part] else "its test was edited"
+            recovered.doubts.setdefault(part, f"The answer {part.grade_id} is blank, but {where}.")

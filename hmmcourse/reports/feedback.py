@@ -1,0 +1,178 @@
+"""A student's feedback page, from their marked notebook and the gradebook as it stands.
+
+Nothing is shown unless it is known to be safe: a notebook that stock nbgrader marked says nothing
+of what is hidden, so its tests and outputs are left out.
+"""
+
+import builtins
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from hmmcourse.course import Course
+from hmmcourse.grading.folder import EXCHANGE_FILES, write_whole
+from hmmcourse.reports import feedback_markup as markup
+from hmmcourse.results import Mark, NotebookResult, Result
+from hmmlib.words import say
+
+Cell = dict[str, Any]
+
+
+@dataclass
+class Block:
+    """One cell, as the page shows it."""
+
+    kind: str
+    """statement, provided, added, answer, grid (the text of a declared exercise) or mark."""
+    source: Markup | None = None
+    outputs: list[Markup] = field(default_factory=list)
+    error: str = ""
+    """The kind of error that stopped it, where its outputs are withheld."""
+    has_hidden_tests: bool = False
+    mark: Mark | None = None
+    comment: Markup | None = None
+
+
+def feedback_pages(course: Course, result: Result) -> dict[str, str]:
+    """One self-contained page for each notebook, by file name. None for a missing submission."""
+    folder = course.autograded(result.assignment, result.student)
+    return {f"{nb.name}.html": _page(result, nb, folder) for nb in result.notebooks}
+
+
+def write_feedback(course: Course, result: Result) -> None:
+    """Writes the pages, and what nbgrader's exchange needs to release them."""
+    pages = feedback_pages(course, result)
+    files = {name: page.encode(errors="replace") for name, page in pages.items()}
+    autograded = course.autograded(result.assignment, result.student)
+    files |= {n: (autograded / n).read_bytes() for n in EXCHANGE_FILES if (autograded / n).exists()}
+    folder = course.feedback(result.assignment, result.student)
+    for name, data in files.items():
+        if not (folder / name).exists() or (folder / name).read_bytes() != data:
+            write_whole(folder / name, data)
+            course.share(folder / name)
+
+
+def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
+    path = folder / f"{notebook.name}.ipynb"
+    is_shown = notebook.record.readable and path.exists()
+    cells = json.loads(path.read_bytes())["cells"] if is_shown else []
+    blocks = list(_blocks(cells, notebook, folder))
+    placed = [block.mark for block in blocks if block.mark]
+    on_page = {_nbgrader(cell).get("grade_id") for cell in cells}
+    return _template().render(
+        result=result,
+        notebook=notebook,
+        blocks=blocks,
+        marks=placed + [mark for mark in notebook.marks.values() if mark not in placed],
+        other_comments=[
+            markup.with_pictures(markup.markdown(text), folder)
+            for grade_id, text in notebook.comments.items()
+            if grade_id not in on_page
+        ],
+        word=partial(_word, result.language),
+        number=partial(_number, result.language),
+        verdict=_verdict,
+    )
+
+
+def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterator[Block]:
+    for cell in cells:
+        nbgrader, ours = _nbgrader(cell), cell["metadata"].get("hmmcourse", {})
+        grade_id, source = nbgrader.get("grade_id"), "".join(cell["source"])
+        is_code = cell["cell_type"] == "code"
+        block = Block("added", mark=notebook.marks.get(grade_id or ""))
+        if nbgrader.get("solution"):
+            block.kind = "grid" if source.lstrip().startswith("%%answer") else "answer"
+        elif "shown" in ours or block.mark or nbgrader.get("locked"):
+            shown = ours.get("shown", "" if block.mark or is_code else source)
+            block.kind = (
+                "mark" if block.mark and is_code else "provided" if is_code else "statement"
+            )
+            block.has_hidden_tests, source = is_code and shown != source, shown
+        if ours.get("marker") and block.kind in ("mark", "provided"):
+            source = ""  # it only calls for what the marker shows
+
+        if source.strip():
+            text = markup.code(source) if is_code else markup.markdown(source)
+            block.source = markup.with_pictures(text, folder)
+        outputs = cell.get("outputs", [])
+        if ours.get("marker") and notebook.record.facts:
+            outputs = [o for o in outputs if not (block.mark and "execution_count" in o)]
+            block.outputs = [_output(output, folder, trusted=True) for output in outputs]
+        elif ours.get("public"):
+            block.outputs = [_output(output, folder, trusted=False) for output in outputs]
+        else:
+            block.error = _error(outputs)
+        if comment := notebook.comments.get(grade_id or ""):
+            block.comment = markup.with_pictures(markup.markdown(comment), folder)
+        if block.source or block.outputs or block.mark or nbgrader.get("solution"):
+            yield block
+
+
+def _nbgrader(cell: Cell) -> dict[str, Any]:
+    return cell["metadata"].get("nbgrader", {})
+
+
+def _output(output: Cell, folder: Path, trusted: bool) -> Markup:
+    if output["output_type"] == "stream":
+        return markup.plain("".join(output["text"]))
+    if output["output_type"] == "error":
+        return markup.plain("\n".join(output["traceback"]))
+    data = {kind: "".join(content) for kind, content in output["data"].items()}
+    if trusted and "text/html" in data:
+        return Markup(data["text/html"])
+    for kind in ("image/png", "image/jpeg"):
+        if kind in data:
+            picture = Markup('<img src="data:{};base64,{}" alt="{}">')
+            return picture.format(kind, data[kind], data.get("text/plain", ""))
+    if "text/html" in data:
+        return markup.with_pictures(markup.clean(data["text/html"]), folder)
+    if text := data.get("text/markdown") or data.get("text/latex"):
+        return markup.with_pictures(markup.markdown(text), folder)
+    return markup.plain(data.get("text/plain", ""))
+
+
+def _error(outputs: list[Cell]) -> str:
+    """A name from a fixed list, since a student's own exception could be named after a secret."""
+    for output in outputs:
+        if name := output.get("ename"):
+            if name == "CellTimeoutError":
+                return "TimeoutError"
+            return name if name.endswith("Error") and hasattr(builtins, name) else "Exception"
+    return ""
+
+
+def _verdict(mark: Mark) -> str:
+    if mark.open:
+        return "review" if mark.causes else "pending"
+    if (mark.score or 0) >= mark.points - 1e-9:
+        return "full"
+    return "part" if mark.score else "none"
+
+
+def _word(language: str, key: str, **values: object) -> str:
+    return say(f"feedback.{key}", language, **values)
+
+
+def _number(language: str, value: float | None) -> str:
+    text = "–" if value is None else f"{round(value, 2):g}"
+    return text.replace(".", ",") if language == "fr" else text
+
+
+@cache
+def _template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("hmmcourse.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    return environment.get_template("feedback.html")

@@ -4,9 +4,8 @@ from bs4 import BeautifulSoup
 from hmmcourse.grading.record import Record
 from hmmcourse.reports.classroom import class_page, histogram
 from hmmcourse.results import Mark, NotebookResult, Result
-from hmmlib.words import say, topic
 
-COMMON, RARE = list(topic("misconceptions"))[:2]
+COMMON, RARE = "transposed_transitions", "no_emission"
 
 
 def result(student, score, verdicts, misconceptions=(), causes=(), columns=("1", "2")):
@@ -40,10 +39,9 @@ def test_the_page_counts_the_class():
     assert "Scores: 3, out of 10. Median 5, mean 6;" in page.get_text()
     assert texts(page, "figure td") == ["75%", "25%"]
     assert texts(page, "figure th[scope=col]") == ["1", "#2"]
-    rows = [row.lower() for row in texts(page, "#misconceptions tr")[1:]]
-    assert rows == [
-        say(f"misconceptions.{COMMON}", "en").lower() + " 2 (50%) alpha",
-        say(f"misconceptions.{RARE}", "en").lower() + " 1 (25%) alpha",
+    assert texts(page, "#misconceptions tr")[1:] == [
+        "Transitions transposed 2 (50%) alpha",
+        "Emission left out 1 (25%) alpha",
     ]
 
 

@@ -1,5 +1,15 @@
 """Reasoning over time, with tables that explain themselves."""
 
+from hmmlib.beyond import (
+    AutoregressiveHMM,
+    Kalman,
+    Network,
+    SecondOrderHMM,
+    Simulator,
+    Variable,
+    particle_filter,
+    particle_steps,
+)
 from hmmlib.chain import Chain
 from hmmlib.errors import ImpossibleError, ModelError, ObservationError, UnderflowError
 from hmmlib.hmm import HMM
@@ -9,13 +19,21 @@ from hmmlib.loading import load
 
 __all__ = [
     "HMM",
+    "AutoregressiveHMM",
     "Chain",
     "ImpossibleError",
+    "Kalman",
     "ModelError",
+    "Network",
     "ObservationError",
+    "SecondOrderHMM",
+    "Simulator",
     "UnderflowError",
+    "Variable",
     "baum_welch",
     "count_chain",
     "count_hmm",
     "load",
+    "particle_filter",
+    "particle_steps",
 ]

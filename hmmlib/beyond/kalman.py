@@ -1,0 +1,229 @@
+"""The Kalman filter: an HMM whose state and observations are real numbers."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from hmmlib.beyond import kalman_recursions
+from hmmlib.beyond.beliefs import Gaussians
+from hmmlib.beyond.checks import steps_of
+from hmmlib.beyond.kalman_recursions import Array
+from hmmlib.errors import ModelError, ObservationError
+from hmmlib.inference.solver import MAX_STEPS_AHEAD, whole_number
+from hmmlib.models.parameters import names_of
+from hmmlib.models.probabilities import listed
+from hmmlib.tables.grid import Cell, Grid, side_by_side
+from hmmlib.words import say
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Kalman:
+    """A linear model with Gaussian noise.
+
+        X[1]   = initial_mean + noise of covariance initial_covariance
+        X[t+1] = transition @ X[t] + noise of covariance transition_noise
+        Z[t]   = sensor @ X[t] + noise of covariance sensor_noise
+
+    A covariance is a matrix, a list of variances, or one variance for all. An observation is a
+    number, or one number for each sensor; None stands for a whole step or for one reading.
+    `dataclasses.replace(model, sensor_noise=4)` makes a changed copy.
+    """
+
+    initial_mean: Any
+    initial_covariance: Any
+    transition: Any
+    transition_noise: Any
+    sensor: Any
+    sensor_noise: Any
+    states: Any = None
+    sensors: Any = None
+    _: KW_ONLY
+    title: str = ""
+    observations: Any = None
+
+    def __post_init__(self) -> None:
+        mean = numbers(self.initial_mean, "initial_mean").reshape(-1)
+        sensor = np.atleast_2d(numbers(self.sensor, "sensor"))
+        states = names_of(self.states, "state", len(mean))
+        sensors = names_of(self.sensors, "sensor", len(sensor))
+        vars(self).update(
+            states=states,
+            sensors=sensors,
+            initial_mean=matrix(mean, "initial_mean", ["the mean"], states)[0],
+            initial_covariance=covariance(self.initial_covariance, "initial_covariance", states),
+            transition=matrix(self.transition, "transition", states, states),
+            transition_noise=covariance(self.transition_noise, "transition_noise", states),
+            sensor=matrix(sensor, "sensor", sensors, states),
+            sensor_noise=covariance(self.sensor_noise, "sensor_noise", sensors),
+        )
+        if least_spread(self.sensor_noise) < 1e-12:
+            raise ModelError(
+                "sensor_noise describes a sensor that is never wrong, and a reading then has no "
+                "density. Give each sensor a small variance of its own, such as 1e-9."
+            )
+        if self.observations is not None:
+            vars(self).update(observations=self.readings(self.observations))
+
+    def filter(self, obs: Any) -> Gaussians:
+        """P(X[t] | z[1:t]) for every t."""
+        means, covariances, _ = self._forward(self.readings(obs))
+        return Gaussians("filter", self.states, means, covariances)
+
+    def smooth(self, obs: Any) -> Gaussians:
+        """P(X[t] | z[1:T]) for every t. Its means are also the most likely path."""
+        means, covariances, _ = self._forward(self.readings(obs))
+        model = self.transition, self.transition_noise
+        return Gaussians(
+            "smooth", self.states, *kalman_recursions.backward(means, covariances, *model)
+        )
+
+    def predict(self, obs: Any, steps: int) -> Gaussians:
+        """P(X[T+k] | z[1:T]) for k = 0..steps: filtering, with nothing more to see."""
+        unseen = np.full(
+            (whole_number(steps, "steps", 0, MAX_STEPS_AHEAD), len(self.sensors)), np.nan
+        )
+        means, covariances, _ = self._forward(np.vstack([self.readings(obs), unseen]))
+        return Gaussians("predict", self.states, means[-steps - 1 :], covariances[-steps - 1 :])
+
+    def log_likelihood(self, obs: Any) -> float:
+        """The natural logarithm of the density of the readings."""
+        return self._forward(self.readings(obs)).log_likelihood
+
+    def sample(self, length: int, seed: int | None = None) -> tuple[Array, Array]:
+        """Simulated states (time × state) and readings (time × sensor)."""
+        length = whole_number(length, "the length", 1, MAX_STEPS_AHEAD)
+        random = np.random.default_rng(seed)
+        states = noise(self.transition_noise, length, random)
+        states[0] = self.initial_mean + noise(self.initial_covariance, 1, random)[0]
+        for t in range(1, length):
+            states[t] += self.transition @ states[t - 1]
+        return states, states @ self.sensor.T + noise(self.sensor_noise, length, random)
+
+    def readings(self, obs: Any) -> Array:
+        """Checked observations, time × sensor, with NaN where one is missing."""
+        width = len(self.sensors)
+        if isinstance(obs, np.ndarray) and obs.dtype.kind in "fiu" and obs.ndim and obs.size:
+            rows: Any = np.ma.filled(obs.astype(float), np.nan)
+        else:
+            rows = steps_of(obs)
+        try:
+            z = np.array(rows, dtype=float).reshape(len(rows), width)
+        except (TypeError, ValueError):
+            z = np.array([self._reading(row, t) for t, row in enumerate(rows, 1)])
+        for t, _ in np.argwhere(np.isinf(z))[:1]:
+            raise ObservationError(
+                f"the reading at step {t + 1} is infinite. A missing one is None."
+            )
+        return z
+
+    def _reading(self, row: Any, t: int) -> Array:
+        width = len(self.sensors)
+        try:
+            return np.full(width, np.nan) if row is None else np.array(row, float).reshape(width)
+        except (TypeError, ValueError):
+            wanted = "a number" if width == 1 else f"{width} numbers ({listed(self.sensors)})"
+            raise ObservationError(
+                f"the observation at step {t} is {row!r:.60}. It must be {wanted}, or None."
+            ) from None
+
+    def _forward(self, z: Array) -> kalman_recursions.Forward:
+        start = self.initial_mean, self.initial_covariance
+        model = self.transition, self.transition_noise, self.sensor, self.sensor_noise
+        try:
+            with np.errstate(over="ignore", invalid="ignore"):
+                result = kalman_recursions.forward(*start, *model, z)
+            if np.isfinite(result.means[-1]).all() and np.isfinite(result.covariances[-1]).all():
+                return result
+        except np.linalg.LinAlgError:
+            pass
+        raise ModelError(
+            "the uncertainty grew beyond what a float can hold. Check that the transition does not "
+            "blow up a state that no sensor sees, and that no variance dwarfs the sensor's."
+        )
+
+    def _grids(self) -> list[Grid]:
+        axes: dict[str, Any] = {
+            "initial_mean": ([""], self.states),
+            "initial_covariance": (self.states, self.states),
+            "transition": ([f"next {state}" for state in self.states], self.states),
+            "transition_noise": (self.states, self.states),
+            "sensor": (self.sensors, self.states),
+            "sensor_noise": (self.sensors, self.sensors),
+        }
+        return [
+            Grid(
+                say(f"beyond.{name}", "en"),
+                [["", *columns]],
+                rows,
+                [[Cell(f"{x:.6g}") for x in row] for row in np.atleast_2d(getattr(self, name))],
+            )
+            for name, (rows, columns) in axes.items()
+        ]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(filter(None, [self.title, *(grid.text() for grid in self._grids())]))
+
+    def _repr_html_(self) -> str:
+        title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
+        return title + side_by_side(self._grids())
+
+
+def noise(covariance: Array, count: int, random: np.random.Generator) -> Array:
+    """Draws of mean 0. A symmetric square root is unique, so a seed gives the same everywhere."""
+    variances, axes = np.linalg.eigh(covariance)
+    root = axes * np.sqrt(np.maximum(variances, 0)) @ axes.T
+    return random.standard_normal((count, len(covariance))) @ root
+
+
+def numbers(values: Any, name: str) -> Array:
+    try:
+        array = np.array(values, dtype=float)
+    except (TypeError, ValueError):
+        array = np.array(np.nan)
+    if not array.size or not np.isfinite(array).all():
+        raise ModelError(
+            f"{name} must hold finite numbers, in rows of one length, but is {values!r:.80}."
+        )
+    return array
+
+
+def matrix(values: Any, name: str, rows: Iterable[str], columns: Iterable[str]) -> Array:
+    array, rows, columns = np.atleast_2d(numbers(values, name)), list(rows), list(columns)
+    if array.shape != (len(rows), len(columns)):
+        raise ModelError(
+            f"{name} must be {len(rows)} × {len(columns)}, with rows for {listed(rows)} and "
+            f"columns for {listed(columns)}, but it is {' × '.join(map(str, array.shape))}."
+        )
+    array.flags.writeable = False
+    return array
+
+
+def covariance(values: Any, name: str, names: tuple[str, ...]) -> Array:
+    array = numbers(values, name)
+    if array.ndim < 2:
+        array = np.diag(np.full(len(names), array) if array.ndim == 0 else array)
+    array = matrix(array, name, names, names)
+    for i in np.flatnonzero(array.diagonal() < 0)[:1]:
+        raise ModelError(f"in {name}, the variance of {names[i]} is negative: {array[i, i]:g}.")
+    scale = np.sqrt(np.outer(array.diagonal(), array.diagonal()))
+    for i, j in np.argwhere(abs(array - array.T) > 1e-9 * scale)[:1]:
+        raise ModelError(
+            f"{name} must be symmetric, but gives {array[i, j]:g} for {names[i]} with {names[j]} "
+            f"and {array[j, i]:g} for {names[j]} with {names[i]}."
+        )
+    if (abs(array) > scale * (1 + 1e-9)).any() or least_spread(array) < -1e-9:
+        raise ModelError(
+            f"{name} is not a covariance: its entries off the diagonal are too large for its "
+            "variances. Each is at most the product of the two standard deviations."
+        )
+    return array
+
+
+def least_spread(covariance: Array) -> float:
+    """The smallest variance in any direction, with each variable in its own units."""
+    sds = np.sqrt(covariance.diagonal())
+    sds = np.where(sds > 0, sds, 1)
+    return float(np.linalg.eigvalsh(covariance / np.outer(sds, sds))[0])

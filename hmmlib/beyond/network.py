@@ -1,0 +1,153 @@
+"""A dynamic Bayesian network of discrete variables, and every question that it answers."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmlib.beyond.beliefs import Beliefs, Marginals, Shown
+from hmmlib.beyond.checks import Immutable
+from hmmlib.beyond.joint import Joint
+from hmmlib.beyond.kalman_recursions import Array
+from hmmlib.beyond.structure import UNSEEN, Codes, Structure
+from hmmlib.beyond.variables import Parent, Variable
+from hmmlib.errors import ImpossibleError
+from hmmlib.inference.solver import MAX_STEPS_AHEAD, whole_number
+from hmmlib.models.observations import Names
+from hmmlib.models.probabilities import listed
+from hmmlib.recursions import Trellis
+from hmmlib.tables.grid import Cell, Grid
+from hmmlib.tables.values import as_float, from_log
+from hmmlib.words import say
+
+
+class BestPath(NamedTuple):
+    """The most likely path, and its log-probability jointly with the observations."""
+
+    path: Any
+    log_probability: float
+
+    @property
+    def probability(self) -> float:
+        return as_float(from_log(self.log_probability), "the path's probability", "log_probability")
+
+
+class Network(Shown, Immutable):
+    """Variables that repeat at every step, each with a table given its parents.
+
+    One step's observation is a value for each `observed` variable, in that order, or a dictionary
+    that names any of the variables. None stands for one value or for a whole step.
+    """
+
+    structure: Structure
+    title: str
+    observations: tuple[Any, ...] | None
+
+    def __init__(
+        self,
+        variables: Iterable[Variable],
+        observed: Sequence[str] = (),
+        *,
+        title: str = "",
+        observations: Any = None,
+    ) -> None:
+        self._set(structure=Structure(variables, observed), title=title, observations=None)
+        if observations is not None:
+            self.structure.encode(observations)
+            self._set(observations=tuple(observations))
+
+    @property
+    def values(self) -> dict[str, tuple[str, ...]]:
+        return dict(self.structure.values)
+
+    @property
+    def parents(self) -> dict[str, tuple[Parent, ...]]:
+        """Each variable's parents, as (name, how many steps earlier)."""
+        return dict(self.structure.parents)
+
+    @property
+    def observed(self) -> tuple[str, ...]:
+        return self.structure.observed
+
+    @cached_property
+    def joint(self) -> Joint:
+        """The HMM that exact inference runs on. Raises ModelError if it is too large."""
+        return Joint(self.structure)
+
+    def filter(self, obs: Any) -> Marginals:
+        """P(variable at t | observations up to t), for every variable and t."""
+        seen = self.structure.encode(obs)
+        return self._marginals("filter", self._solve(Trellis.filter, seen)[1], seen)
+
+    def smooth(self, obs: Any) -> Marginals:
+        """P(variable at t | all the observations)."""
+        seen = self.structure.encode(obs)
+        return self._marginals("smooth", self._solve(Trellis.smooth, seen)[1], seen)
+
+    def predict(self, obs: Any, steps: int) -> Marginals:
+        """P(variable k steps after the last observation), for k = 0..steps."""
+        unseen = np.full(whole_number(steps, "steps", 0, MAX_STEPS_AHEAD), UNSEEN)
+        seen = {n: np.append(codes, unseen) for n, codes in self.structure.encode(obs).items()}
+        _, beliefs = self._solve(Trellis.filter, seen, last=steps + 1)
+        return self._marginals("predict", beliefs, seen)
+
+    def log_likelihood(self, obs: Any) -> float:
+        trellis, codes = self.joint.trellis(self.structure.encode(obs))
+        return float(trellis.log_likelihoods(codes)[0])
+
+    def likelihood(self, obs: Any) -> float:
+        return as_float(from_log(self.log_likelihood(obs)), "the likelihood", "log_likelihood")
+
+    def viterbi(self, obs: Any) -> BestPath:
+        """The most likely values of the joint state's variables, as one path by name."""
+        log_probability, states = self._solve(Trellis.viterbi, self.structure.encode(obs))
+        path = {
+            name: Names(codes[states], self.structure.values[name])
+            for (name, lag), codes in self.joint.states.items()
+            if not lag
+        }
+        return BestPath(path, log_probability)
+
+    def sample(self, length: int, seed: int | None = None) -> dict[str, Names]:
+        """Simulated values of every variable, by name."""
+        random, present, steps = np.random.default_rng(seed), None, []
+        for _ in range(whole_number(length, "the length", 1, MAX_STEPS_AHEAD)):
+            present, _ = self.structure.draw(present, {}, 1, random)
+            steps.append([present[Parent(name, 0)][0] for name in self.structure.names])
+        columns = zip(self.values.items(), np.array(steps).T, strict=True)
+        return {name: Names(codes, values) for (name, values), codes in columns}
+
+    def _solve(self, task: Any, seen: dict[str, Codes], **options: int) -> tuple[float, Any]:
+        trellis, codes = self.joint.trellis(seen)
+        logs, result = task(trellis, codes, **options)
+        if logs[0] == -math.inf:
+            t = trellis.first_impossible_step(codes)
+            given = [f"{n} = {self.values[n][c[t - 1]]}" for n, c in seen.items() if c[t - 1] >= 0]
+            raise ImpossibleError(
+                f"the observations became impossible at step {t}: by then, the network gives "
+                f"{listed(given)} a probability of 0, so nothing can be inferred from them."
+            )
+        return float(logs[0]), result
+
+    def _marginals(self, kind: str, beliefs: Array, seen: dict[str, Codes]) -> Marginals:
+        marginals = {
+            name: Beliefs(
+                kind, values, self.joint.marginal(name, beliefs, seen[name][-len(beliefs) :])
+            )
+            for name, values in self.values.items()
+        }
+        return Marginals(marginals)
+
+    def grid(self) -> Grid:
+        heads = [say(f"beyond.{word}", "en") for word in ("variable", "values", "parents")]
+        cells = [
+            [
+                Cell(listed(values, 4)),
+                Cell(listed([str(parent) for parent in self.parents[name]]) or "–"),
+                Cell(say("beyond.observed" if name in self.observed else "beyond.hidden", "en")),
+            ]
+            for name, values in self.values.items()
+        ]
+        return Grid(self.title, [[*heads, ""]], list(self.values), cells)

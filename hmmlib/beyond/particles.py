@@ -1,0 +1,99 @@
+"""The particle filter: move many guesses, weigh them by the observation, and resample."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from hmmlib.beyond.kalman_recursions import Array
+from hmmlib.beyond.samplers import Sampler, sampler_for
+from hmmlib.errors import ImpossibleError
+from hmmlib.inference.solver import whole_number
+
+MAX_PARTICLES = 1_000_000
+
+
+class Cloud(NamedTuple):
+    """The particles at one step, weighed and not yet resampled. `weights` sum to 1."""
+
+    particles: Any
+    weights: Array
+    log_likelihood: float
+    """An estimate of log P(observations so far)."""
+
+    @property
+    def effective_size(self) -> float:
+        """How many equally weighted particles this cloud is worth."""
+        return float(1 / (self.weights @ self.weights))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """`beliefs` estimates `model.filter(obs)`, and is read in the same way."""
+
+    beliefs: Any
+    log_likelihood: float
+    effective_sizes: Array
+
+    def __repr__(self) -> str:
+        return repr(self.beliefs)
+
+    def _repr_html_(self) -> str:
+        return self.beliefs._repr_html_()
+
+
+def particle_filter(
+    model: Any, obs: Any, particles: int = 1000, *, seed: int | None = None, resample: bool = True
+) -> Estimate:
+    """Approximate filtering for an HMM, a network, a Kalman model or a `Simulator`."""
+    sampler = sampler_for(model, obs)
+    summaries, sizes = [], []
+    for cloud in _clouds(sampler, particles, seed, resample):
+        summaries.append(sampler.summary(cloud.particles, cloud.weights))
+        sizes.append(cloud.effective_size)
+    return Estimate(sampler.beliefs(summaries), cloud.log_likelihood, np.array(sizes))
+
+
+def particle_steps(
+    model: Any, obs: Any, particles: int = 1000, *, seed: int | None = None, resample: bool = True
+) -> Iterator[Cloud]:
+    """The same filter, one cloud a step.
+
+    Its particles are state names for an HMM, such names by variable for a network, and
+    particle × state numbers for a continuous model.
+    """
+    sampler = sampler_for(model, obs)
+    for cloud in _clouds(sampler, particles, seed, resample):
+        yield cloud._replace(particles=sampler.named(cloud.particles))
+
+
+def _clouds(sampler: Sampler, count: int, seed: int | None, resample: bool) -> Iterator[Cloud]:
+    count = whole_number(count, "particles", 1, MAX_PARTICLES)
+    random = np.random.default_rng(seed)
+    even = np.full(count, -np.log(count))
+    particles, log_weights, log_likelihood = None, even, 0.0
+    for t in range(sampler.length):
+        particles, log_evidence = sampler.step(particles, t, count, random)
+        log_weights = log_weights + log_evidence
+        if (best := log_weights.max()) == -np.inf:
+            raise ImpossibleError(
+                f"none of the {count:,} particles can explain the observation at step {t + 1}. "
+                "Either the observations are impossible, or more particles are needed."
+            )
+        weights = np.exp(log_weights - best)
+        log_total = float(best + np.log(weights.sum()))
+        weights /= weights.sum()
+        log_likelihood += log_total
+        yield Cloud(particles, weights, log_likelihood)
+        if resample:
+            particles, log_weights = sampler.take(particles, survivors(weights, random)), even
+        else:
+            log_weights = log_weights - log_total
+
+
+def survivors(weights: Array, random: np.random.Generator) -> Any:
+    """Systematic resampling: lay the weights end to end, and pick at evenly spaced points."""
+    ends = np.cumsum(weights)
+    points = (np.arange(1, len(weights) + 1) - random.random()) / len(weights) * ends[-1]
+    return np.searchsorted(ends, points)

@@ -12,6 +12,7 @@ from hmmlib.beyond import (
 )
 from hmmlib.chain import Chain
 from hmmlib.errors import ImpossibleError, ModelError, ObservationError, UnderflowError
+from hmmlib.exercises import practice
 from hmmlib.hmm import HMM
 from hmmlib.learning.baum_welch import baum_welch
 from hmmlib.learning.counting import count_chain, count_hmm
@@ -34,6 +35,7 @@ __all__ = [
     "count_chain",
     "count_hmm",
     "load",
+    "practice",
     "particle_filter",
     "particle_steps",
 ]

@@ -1,0 +1,106 @@
+"""The form of an answer, and an answer as it was understood."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from hmmlib.numerals import UnreadableNumber, read_number
+
+Slot = tuple[int, int]
+"""A place in a grid: its row and its column, from 0."""
+
+Options = Mapping[str, Any]
+"""What may be typed in a slot, and what each wording stands for."""
+
+PLACEHOLDERS = " ?._-–—…"
+
+
+@lru_cache(maxsize=4096)
+def folded(label: str) -> str:
+    """A label without letter case, accents, spaces or quotes, and with any arrow as ">"."""
+    letters = unicodedata.normalize("NFKD", label).casefold()
+    letters = re.sub("-+>|=>|→|⇒", ">", letters)
+    return re.sub("[\\s\u0300-\u036f\u200b\ufeff\"'’«»“”`]", "", letters)
+
+
+def find(label: str, labels: Sequence[str]) -> int | None:
+    """Where a typed label is among the labels: as typed or, if that leaves no doubt, folded."""
+    if label in labels:
+        return labels.index(label)
+    matches = [index for index, known in enumerate(labels) if folded(known) == folded(label)]
+    return matches[0] if len(matches) == 1 else None
+
+
+class Typed(NamedTuple):
+    """What stands in one slot: a blank, a value, or a `trouble` from the catalogue."""
+
+    text: str = ""
+    value: Any = None
+    trouble: str = ""
+
+
+@dataclass(frozen=True)
+class Form:
+    """An empty grid. A slot takes a number, unless it has options."""
+
+    corner: str
+    rows: Sequence[str]
+    columns: Sequence[str]
+    options: Mapping[Slot, Options] = field(default_factory=dict)
+
+    @property
+    def slots(self) -> Iterator[Slot]:
+        return product(range(len(self.rows)), range(len(self.columns)))
+
+    def read(self, slot: Slot, text: str) -> Typed:
+        if slot in self.options:
+            wordings = list(self.options[slot])
+            bare = text.split("=")[-1].strip(" .()")
+            for index in (find(text, wordings), find(bare, wordings)):
+                if index is not None:
+                    return Typed(text, self.options[slot][wordings[index]])
+        if not text.strip(PLACEHOLDERS):
+            return Typed()
+        if slot in self.options:
+            return Typed(text, trouble="exercises.not_an_option")
+        try:
+            return Typed(text, float(read_number(text)))
+        except UnreadableNumber as error:
+            return Typed(text, trouble=f"numerals.{error.reason}")
+        except OverflowError:
+            return Typed(text, trouble="numerals.too_large")
+
+    def write(self, entries: Mapping[Slot, str] | None = None) -> str:
+        """The grid as text, blank or filled in."""
+        entries = entries or {}
+        lines = [[self.corner, *self.columns]] + [
+            [label, *(entries.get((r, c), "") for c in range(len(self.columns)))]
+            for r, label in enumerate(self.rows)
+        ]
+        widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+        widths[1:] = [max(width, 8) for width in widths[1:]]
+        return "\n".join(" | ".join(map(str.ljust, line, widths)).rstrip() + " " for line in lines)
+
+
+@dataclass(frozen=True)
+class Answer:
+    form: Form
+    typed: Mapping[Slot, Typed]
+    strays: Sequence[str] = ()
+    """Lines that look like work but fit nowhere, while some slot is still blank."""
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.strays and not any(entry.text for entry in self.typed.values())
+
+    @property
+    def blanks(self) -> list[Slot]:
+        return [slot for slot, entry in self.typed.items() if not entry.text]
+
+    @property
+    def unreadable(self) -> list[Slot]:
+        return [slot for slot, entry in self.typed.items() if entry.trouble]

@@ -1,0 +1,134 @@
+"""HTML for a student: their numbers, and their answer as it was understood or marked."""
+
+from collections.abc import Callable, Iterable
+from html import escape
+
+from hmmlib.exercises.answers import Answer, Slot, Typed
+from hmmlib.exercises.marking.verdicts import MISCONCEPTION_SHARE, Marked, Verdict
+from hmmlib.exercises.paper import Sitting
+from hmmlib.exercises.questions import Question
+from hmmlib.numerals import NumberFormat
+from hmmlib.tables.grid import Cell, Grid, side_by_side
+from hmmlib.words import say
+
+SIGNS = dict(zip(Verdict, "✓↪✗○?", strict=True))
+TINTS = {
+    Verdict.RIGHT: "rgba(0,158,115,.18)",
+    Verdict.CARRIED: "rgba(0,114,178,.18)",
+    Verdict.WRONG: "rgba(213,94,0,.25)",
+    Verdict.BLANK: "rgba(128,128,128,.18)",
+    Verdict.UNREADABLE: "rgba(240,200,0,.35)",
+}
+
+
+def own_numbers(sitting: Sitting, identifier: str) -> str:
+    """Each of a student's models, with its sequence."""
+    html = paragraphs([say("exercises.numbers_of", sitting.language, identifier=identifier)])
+    seen: list[list[Grid]] = [[]]
+    for question in sitting.questions.values():
+        if (grids := question.model_grids()) not in seen:
+            title = escape(question.problem.title)
+            html += f'<h4 class="mathjax_ignore">{title}</h4>{side_by_side(grids)}'
+            seen.append(grids)
+    return html
+
+
+def given(question: Question, fold: bool = True) -> str:
+    """What one question works from. The model, which was shown above, is folded away."""
+    model, tables = question.model_grids(), question.given_grids()
+    html = side_by_side(model) if model else ""
+    if model and fold:
+        html = folded_away(question.say("your_model", model=question.problem.title), html)
+    return html + (side_by_side(tables) if tables else "")
+
+
+def understood(question: Question, answer: Answer) -> str:
+    """The grid as it was read, and what is missing. It says nothing of right and wrong."""
+    style = NumberFormat.of(question.language)
+
+    def cell(slot: Slot) -> Cell:
+        typed = answer.typed[slot]
+        if typed.value is None:
+            return _judged(question, typed, Verdict.UNREADABLE if typed.text else Verdict.BLANK)
+        return Cell(_short(typed.text) if slot in answer.form.options else style(typed.value))
+
+    notes = troubles(question, answer) or [question.say("all_read")]
+    return _grid(question, question.say("as_read"), cell).html() + paragraphs(notes)
+
+
+def troubles(question: Question, answer: Answer, blanks: bool = True) -> list[str]:
+    """One sentence for each thing that is unreadable, and one for all that is blank."""
+    sentences = [
+        question.say(
+            "unreadable_entry",
+            entry=question.name_of(slot),
+            text=_short(answer.typed[slot].text),
+            reason=say(answer.typed[slot].trouble, question.language),
+        )
+        for slot in answer.unreadable
+    ]
+    sentences += [question.say("stray_line", text=_short(line)) for line in answer.strays[:5]]
+    if blanks and answer.is_blank:
+        sentences.append(question.say("all_blank"))
+    elif blanks and answer.blanks:
+        names = " ; ".join(map(question.name_of, answer.blanks))
+        sentences.append(question.say("blank_entries", entries=names))
+    return sentences
+
+
+def feedback(question: Question, marked: Marked, with_solution: bool = True) -> str:
+    """The marked grid, the derivation of the first wrong entry, and any misconception."""
+
+    def own(slot: Slot) -> Cell:
+        return _judged(question, marked.answer.typed[slot], marked.verdicts[slot])
+
+    grids = [_grid(question, question.say("your_answer"), own)]
+    if with_solution and set(marked.verdicts.values()) != {Verdict.RIGHT}:
+        right = question.solution()
+        grids.append(_grid(question, question.say("right_answer"), lambda s: Cell(right[s])))
+    return side_by_side(grids) + paragraphs(comments(question, marked))
+
+
+def comments(question: Question, marked: Marked) -> list[str]:
+    sentences = troubles(question, marked.answer)
+    if marked.is_constant:
+        sentences.append(question.say("constant"))
+    for slot in [s for s, verdict in marked.verdicts.items() if verdict is Verdict.WRONG][:1]:
+        text = _short(marked.answer.typed[slot].text)
+        sentences.append(question.say("you_wrote", entry=question.name_of(slot), text=text))
+        sentences += question.explain(slot)
+    for diagnosis in marked.diagnoses:
+        if diagnosis.name:
+            entries = " ; ".join(map(question.name_of, diagnosis.slots))
+            advice = say(f"misconceptions.{diagnosis.name}_advice", question.language)
+            sentences.append(question.say("misconception", entries=entries, advice=advice))
+    if marked.forgiven:
+        sentences.append(question.say("paid_once", percent=round(100 * MISCONCEPTION_SHARE)))
+    if Verdict.CARRIED in marked.verdicts.values():
+        sentences.append(question.say("carried_note"))
+    return sentences or [question.say("all_right")]
+
+
+def paragraphs(sentences: Iterable[str]) -> str:
+    style = 'class="mathjax_ignore" style="margin:.4em 0"'
+    return "".join(f"<p {style}>{escape(sentence)}</p>" for sentence in sentences)
+
+
+def folded_away(summary: str, html: str) -> str:
+    return f"<details><summary>{escape(summary)}</summary>{html}</details>"
+
+
+def _grid(question: Question, caption: str, cell: Callable[[Slot], Cell]) -> Grid:
+    form = question.form
+    cells = [[cell((r, c)) for c in range(len(form.columns))] for r in range(len(form.rows))]
+    return Grid(caption, [[form.corner, *form.columns]], form.rows, cells)
+
+
+def _judged(question: Question, typed: Typed, verdict: Verdict) -> Cell:
+    word = "" if verdict is Verdict.RIGHT else f" {question.say(verdict.value)}"
+    style = f"background:{TINTS[verdict]}"
+    return Cell(_short(typed.text), SIGNS[verdict] + word, style, question.say(verdict.value))
+
+
+def _short(text: str) -> str:
+    return text if len(text) <= 60 else f"{text[:28]} … {text[-28:]}"

@@ -1,0 +1,1 @@
+"""Decides what each entry earns, and why."""

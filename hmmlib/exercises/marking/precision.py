@@ -1,0 +1,36 @@
+"""When a typed number counts as equal to a value, at a stated number of significant digits."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+# Floats hold 0.0175 a hair too low. The margin keeps that from moving a digit.
+MARGIN = 1 + 1e-9
+
+
+def unit(value: float, digits: int) -> float:
+    """One unit of the last significant digit. Only 0 is close to 0."""
+    return 10.0 ** (math.floor(math.log10(value * MARGIN)) - digits + 1) if value > 1e-290 else 0
+
+
+def close(typed: float, value: float, digits: int, units: float = 1) -> bool:
+    if (typed == 0) != (value == 0):
+        return False
+    return abs(typed - value) <= units * unit(value, digits) * MARGIN
+
+
+class Habit(NamedTuple):
+    """A way of working by hand: rounding or truncating each entry, or each operation too."""
+
+    truncates: bool
+    every_operation: bool
+
+    def shorten(self, digits: int) -> Callable[[float], float]:
+        def shortened(value: float) -> float:
+            step = unit(value, digits)
+            return step and step * math.floor(value * MARGIN / step + (not self.truncates) / 2)
+
+        return shortened
+
+
+HABITS = [Habit(truncates, every) for every in (False, True) for truncates in (False, True)]

@@ -1,0 +1,132 @@
+"""One student's entries for one problem, across its tables, and what follows from them."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping
+from fractions import Fraction
+from typing import Any
+
+from hmmlib.exercises.marking.precision import HABITS, Habit, close
+from hmmlib.exercises.marking.routes import routes
+from hmmlib.exercises.marking.verdicts import Verdict
+from hmmlib.exercises.problem import Problem
+from hmmlib.tables.derivation import Derivation, derive
+from hmmlib.tables.expressions import Entry, Expression, Leaf, evaluate, leaves
+from hmmlib.tables.formulas import Formulas
+
+DISTRIBUTIONS = ("filter", "smooth", "pairwise", "predict", "observation")
+
+
+class Calculator:
+    """Computes entries by some formulas, taking the `known` ones as they are."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        formulas: Formulas | None = None,
+        known: Mapping[Entry, Any] | None = None,
+        number: Callable[[Fraction], Any] = float,
+        habit: Habit | None = None,
+        digits: int = 0,
+    ) -> None:
+        self.problem, self.number, self.habit = problem, number, habit
+        self.formulas = formulas or problem.formulas
+        self.shorten = habit.shorten(digits) if habit else lambda value: value
+        self.values: dict[Leaf, Any] = {**(known or {})}  # type: ignore[dict-item]
+
+    def __call__(self, leaf: Leaf) -> Any:
+        if leaf not in self.values:
+            self.values[leaf] = (
+                self.compute(self.formulas.of(leaf))
+                if isinstance(leaf, Entry)
+                else self.number(self.problem.probability(leaf))
+            )
+        return self.values[leaf]
+
+    def compute(self, expression: Expression) -> Any:
+        """NaN, which is close to nothing, stands for a division by zero."""
+        after = self.shorten if self.habit and self.habit.every_operation else None
+        try:
+            return self.shorten(evaluate(expression, self, after))
+        except ZeroDivisionError:
+            return math.nan
+
+    def explain(self, entry: Entry) -> Derivation:
+        expression = self.formulas.of(entry)
+        return derive(entry, expression, self, self.compute(expression), self.formulas.length)
+
+
+class Work:
+    """Call `record` for every answer and given table before asking for any verdict."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.truth = Calculator(problem)
+        self.exact = Calculator(problem, number=Fraction)
+        self.own: dict[Entry, float] = {}
+        self._digits: dict[Entry, int] = {}
+        self._calculators: dict[tuple[type, Habit | None, int], Calculator] = {}
+        self._sound: dict[Entry, bool] = {}
+
+    def record(self, entry: Entry, value: float, digits: int) -> None:
+        """Nothing is carried from a value that is out of range, or wrongly zero."""
+        if entry not in self.own and (0 < value <= 1 or value == 0 == self.truth(entry)):
+            self.own[entry], self._digits[entry] = value, digits
+
+    def calculator(
+        self, formulas: Formulas | None = None, habit: Habit | None = None, digits: int = 0
+    ) -> Calculator:
+        """Computes from the student's own entries, and works out those that they lack."""
+        formulas = formulas or self.problem.formulas
+        key = type(formulas), habit, digits
+        if key not in self._calculators:
+            self._calculators[key] = Calculator(
+                self.problem, formulas, self.own, habit=habit, digits=digits
+            )
+        return self._calculators[key]
+
+    def gives(self, formulas: Formulas, expression: Expression, value: float, digits: int) -> bool:
+        """Whether a value is what the expression makes of the student's own entries."""
+        return close(value, self.calculator(formulas).compute(expression), digits) or any(
+            close(value, self.calculator(formulas, habit, digits).compute(expression), digits, 0.5)
+            for habit in HABITS
+        )
+
+    def judge(self, entry: Entry, value: float, digits: int) -> Verdict:
+        verdict = self._judge_alone(entry, value, digits)
+        if verdict.earns or entry.table not in DISTRIBUTIONS:
+            return verdict
+        # One entry of a distribution may be taken as 1 minus the others, if they are earned.
+        others = [entry._replace(row=row) for row in self.problem.formulas.rows(entry.table)]
+        others.remove(entry)
+        if not all(other in self.own for other in others):
+            return verdict
+        verdicts = [self._judge_alone(other, self.own[other], digits) for other in others]
+        rest = round(1 - sum(self.own[other] for other in others), 14)
+        if rest > 0 and close(value, rest, digits) and all(v.earns for v in verdicts):
+            return Verdict.CARRIED if Verdict.CARRIED in verdicts else Verdict.RIGHT
+        return verdict
+
+    def _judge_alone(self, entry: Entry, value: float, digits: int) -> Verdict:
+        if close(value, self.truth(entry), digits):
+            return Verdict.RIGHT
+        formulas, verdict = self.problem.formulas, Verdict.WRONG
+        for route in routes(formulas, entry) if value > 0 else ():
+            if self.gives(formulas, route, value, digits):
+                if all(map(self.is_sound, _operands(route))):
+                    return Verdict.RIGHT  # honest drift, from rounding
+                verdict = Verdict.CARRIED
+        return verdict
+
+    def is_sound(self, entry: Entry) -> bool:
+        """Whether no mistake has reached the value that the student has for an entry."""
+        if entry not in self._sound:
+            self._sound[entry] = (
+                self.judge(entry, self.own[entry], self._digits[entry]) is Verdict.RIGHT
+                if entry in self.own
+                else all(map(self.is_sound, _operands(self.problem.formulas.of(entry))))
+            )
+        return self._sound[entry]
+
+
+def _operands(expression: Expression) -> Iterator[Entry]:
+    return (leaf for leaf in leaves(expression) if isinstance(leaf, Entry))

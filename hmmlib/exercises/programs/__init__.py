@@ -1,0 +1,1 @@
+"""Code exercises: what each function must return, and how a returned value is judged."""

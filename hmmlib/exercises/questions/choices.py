@@ -1,0 +1,50 @@
+"""Questions in words, each answered by one of a shared list of options."""
+
+from string import ascii_uppercase
+
+from hmmlib.exercises.answers import Answer, Form, Slot, folded
+from hmmlib.exercises.marking.verdicts import Marked
+from hmmlib.exercises.questions.base import Question, verdict_of
+from hmmlib.tables.grid import Grid
+
+
+class Choice(Question):
+    """An option is typed as its letter or in words."""
+
+    def make_form(self) -> Form:
+        options = {
+            folded(wording): index
+            for index, wordings in enumerate(self.exercise.options)
+            for wording in (*wordings, ascii_uppercase[index], self.shown(index))
+        }
+        rows = [str(number) for number in range(1, len(self.exercise.questions) + 1)]
+        return Form("", rows, [self.say("answer")], {(r, 0): options for r in range(len(rows))})
+
+    def shown(self, option: int) -> str:
+        return f"{ascii_uppercase[option]}. {self.exercise.options[option][0]}"
+
+    def statement(self) -> str:
+        options = (f"- {self.shown(index)}" for index in range(len(self.exercise.options)))
+        questions = (f"{n}. {text}" for n, text in enumerate(self.exercise.questions, 1))
+        return "\n\n".join([self.say("ask_choice"), "\n".join(options), "\n".join(questions)])
+
+    def model_grids(self) -> list[Grid]:
+        return []
+
+    def name_of(self, slot: Slot) -> str:
+        return self.say("question", number=slot[0] + 1)
+
+    def solution(self) -> dict[Slot, str]:
+        return {(r, 0): self.shown(option) for r, option in enumerate(self.exercise.answers)}
+
+    def mark(self, answer: Answer) -> Marked:
+        right = self.exercise.answers
+        typed = answer.typed
+        verdicts = {slot: verdict_of(t, t.value == right[slot[0]]) for slot, t in typed.items()}
+        is_constant = len(right) > 2 and len({t.value for t in typed.values()}) == 1 < len(
+            set(right)
+        )
+        return Marked(answer, verdicts, is_constant=is_constant and not answer.blanks)
+
+    def explain(self, slot: Slot) -> list[str]:
+        return [f"{self.exercise.questions[slot[0]]} → {self.solution()[slot]}"]

@@ -1,0 +1,153 @@
+"""Questions whose answers are entries of the lectures' tables, marked with errors carried."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import combinations
+
+from hmmlib.exercises.answers import Answer, Form, Slot
+from hmmlib.exercises.marking.misconceptions import misconceptions
+from hmmlib.exercises.marking.precision import close
+from hmmlib.exercises.marking.verdicts import Diagnosis, Marked, Verdict
+from hmmlib.exercises.marking.work import Calculator
+from hmmlib.exercises.questions.base import AHEAD, Question, plain_markdown, verdict_of
+from hmmlib.numerals import NumberFormat
+from hmmlib.tables.expressions import Entry, label
+from hmmlib.tables.layout import row_label
+
+CLEARLY_APART = 10
+"""In units of the last digit: how far a variant keeps a misconception from the right answer."""
+
+
+class TableQuestion(Question):
+    """A whole table, or some of its columns."""
+
+    @property
+    def kind(self) -> str:
+        return self.exercise.ask
+
+    @property
+    def times(self) -> Sequence[int]:
+        return self.exercise.times or self.all_times(self.kind)
+
+    def make_form(self) -> Form:
+        rows = [row_label(row) for row in self.problem.formulas.rows(self.kind)]
+        return Form("k" if self.kind in AHEAD else "t", rows, [str(t) for t in self.times])
+
+    @cached_property
+    def entries(self) -> dict[Slot, Entry]:
+        """In the order in which they are computed."""
+        columns = sorted(enumerate(self.times), key=lambda c: c[1], reverse=self.kind == "beta")
+        rows = list(enumerate(self.problem.formulas.rows(self.kind)))
+        return {(r, c): Entry(self.kind, row, t) for c, t in columns for r, row in rows}
+
+    def statement_values(self) -> dict[str, object]:
+        return super().statement_values() | {"times": ", ".join(map(str, self.times))}
+
+    def name_of(self, slot: Slot) -> str:
+        return label(self.entries[slot], len(self.problem.sequence))
+
+    def solution(self) -> dict[Slot, str]:
+        return {slot: self.style(self.work.exact(entry)) for slot, entry in self.entries.items()}
+
+    def explain(self, slot: Slot) -> list[str]:
+        return [self.derivation(self.entries[slot])]
+
+    def record(self, answer: Answer) -> None:
+        if not self.repeats_one_value(answer):
+            for slot, value in self.values(answer).items():
+                self.work.record(self.entries[slot], value, self.exercise.digits)
+
+    def values(self, answer: Answer) -> dict[Slot, float]:
+        return {s: answer.typed[s].value for s in self.entries if answer.typed[s].value is not None}
+
+    def repeats_one_value(self, answer: Answer) -> bool:
+        values = self.values(answer)
+        return (
+            len(values) > 2
+            and len(set(values.values())) == 1
+            and not all(self.is_true(slot, value) for slot, value in values.items())
+        )
+
+    def is_true(self, slot: Slot, value: float) -> bool:
+        return close(value, self.work.truth(self.entries[slot]), self.exercise.digits)
+
+    def mark(self, answer: Answer) -> Marked:
+        values = self.values(answer)
+        verdicts = {slot: verdict_of(answer.typed[slot], False) for slot in self.entries}
+        if self.repeats_one_value(answer):
+            verdicts |= {s: Verdict.RIGHT for s, value in values.items() if self.is_true(s, value)}
+            return Marked(answer, verdicts, is_constant=len(values) == len(verdicts))
+        for slot, value in values.items():
+            verdicts[slot] = self.work.judge(self.entries[slot], value, self.exercise.digits)
+        wrong = {s: value for s, value in values.items() if value and not verdicts[s].earns}
+        return Marked(answer, verdicts, self.diagnose(wrong) if wrong else [])
+
+    def diagnose(self, wrong: dict[Slot, float]) -> list[Diagnosis]:
+        """Explains as many wrong entries as can be with as few misconceptions as can be."""
+        fits = [
+            (
+                idea.name,
+                {
+                    slot
+                    for slot, value in wrong.items()
+                    if self.work.gives(
+                        idea, idea.of(self.entries[slot]), value, self.exercise.digits
+                    )
+                },
+            )
+            for idea in misconceptions(self.kind, self.problem.formulas)
+        ]
+        diagnoses, left = [], set(wrong)
+        while best := max((slots & left for _, slots in fits), key=len, default=None):
+            names = {name for name, slots in fits if slots >= best}
+            name = names.pop() if len(names) == 1 else None
+            diagnoses.append(Diagnosis(name, [slot for slot in wrong if slot in best]))
+            left -= best
+        return diagnoses
+
+    def flaws(self) -> Iterator[str]:
+        entries = list(self.entries.values())
+        tables = [("right", "right", [self.work.truth(entry) for entry in entries])]
+        for idea in misconceptions(self.kind, self.problem.formulas):
+            mistaken = Calculator(self.problem, idea)
+            tables.append((idea.name, type(idea).__name__, [mistaken(e) for e in entries]))
+        for (name, form, ours), (other_name, other_form, theirs) in combinations(tables, 2):
+            if name != other_name and all(
+                close(a, b, self.exercise.digits, CLEARLY_APART)
+                for a, b in zip(ours, theirs, strict=True)
+            ):
+                yield f"{form} looks like {other_form}"
+
+
+class Probability(TableQuestion):
+    """One number: a likelihood, a path's joint probability, or a chain's probability."""
+
+    @property
+    def kind(self) -> str:
+        return "likelihood" if self.exercise.ask == "likelihood" else "joint"
+
+    @property
+    def times(self) -> Sequence[int]:
+        return [len(self.problem.sequence)]
+
+    def make_form(self) -> Form:
+        return Form("", ["P"], [self.say("value")])
+
+    @cached_property
+    def entries(self) -> dict[Slot, Entry]:
+        path = tuple(self.exercise.path) if self.problem.symbols else self.problem.sequence
+        return {(0, 0): Entry(self.kind, path if self.kind == "joint" else "", self.times[0])}
+
+    def statement_values(self) -> dict[str, object]:
+        return super().statement_values() | {"path": plain_markdown(", ".join(self.exercise.path))}
+
+    def name_of(self, slot: Slot) -> str:
+        if self.problem.symbols:
+            return super().name_of(slot)
+        return f"P({', '.join(self.problem.sequence)})"
+
+    def explain(self, slot: Slot) -> list[str]:
+        if self.problem.symbols:
+            return super().explain(slot)
+        steps, style = self.work.exact.explain(self.entries[slot]), NumberFormat.of(self.language)
+        return [f"{self.name_of(slot)} = {steps.numbers(style)} = {style(steps.value)}"]

@@ -14,6 +14,7 @@ import hmmlib
 
 PROJECT = Path(hmmlib.__file__).parents[1]
 SOLUTION = "hmmcourse/template/source/solution.txt"
+UNUSED = ("debugpy*", "jedi*", "mypy*", "pandas*", "playwright*", "sklearn", "statsmodels*")
 
 
 def site_packages(prefix):
@@ -27,19 +28,23 @@ def _link(source, target):
 
 
 def _copy(source, target, *left_out):
+    def ignore(folder, names):
+        patterns = ["tests", *left_out] if Path(folder) == Path(source) else ["tests"]
+        return shutil.ignore_patterns(*patterns)(folder, names)
+
     shutil.copytree(
         source,
         target,
         copy_function=_link,
-        ignore=lambda folder, names: left_out if Path(folder) == Path(source) else (),
+        ignore=ignore,
         ignore_dangling_symlinks=True,
     )
 
 
-def install(prefix, packages, only=None):
+def install(prefix, packages, borrow_from=None):
     """Gives the new Python, with `packages` of the project laid out as a wheel lays them out.
 
-    `only` narrows the other packages to those whose names start with one of its strings.
+    To save time, it can take all other packages from an earlier copy.
     """
     python = prefix / "bin" / "python"
     python.parent.mkdir(parents=True)
@@ -48,15 +53,11 @@ def install(prefix, packages, only=None):
     _copy(sysconfig.get_path("stdlib"), library.parent, "site-packages", "test")
     for shared in Path(sys.base_prefix, "lib").glob("libpython*.so*"):
         _link(shared.resolve(), prefix / "lib" / shared.name)
-    ours = Path(sysconfig.get_path("purelib"))
-    left_out = [
-        path.name
-        for path in ours.iterdir()
-        if path.suffix == ".pth"
-        or path.name in ("hmmlib", "hmmcourse")
-        or (only and not path.name.lower().startswith(only))
-    ]
-    _copy(ours, library, *left_out)
+    if borrow_from:
+        library.mkdir()
+        (library / "borrowed.pth").write_text(str(site_packages(borrow_from)))
+    else:
+        _copy(sysconfig.get_path("purelib"), library, "*.pth", "hmmlib", "hmmcourse", *UNUSED)
     for package in packages:
         shutil.copytree(PROJECT / package, library / package)
     if "hmmcourse" in packages:

@@ -1,5 +1,6 @@
 """A model in each of the three kinds of number, and one run of a task in that kind."""
 
+import math
 from fractions import Fraction
 from typing import Any
 
@@ -13,6 +14,7 @@ from hmmlib.recursions.wide import WIDE, Wide, logarithms, nearest_floats, widen
 
 TIE = 1 - 1e-12  # the same factors in another order round differently, but by far less than this
 CACHE_LINE = 64
+LOG_2 = math.log(2)
 
 
 def exact_model(initial: Array, transition: Array, evidence: Array) -> Model:
@@ -66,7 +68,7 @@ def _aligned(table: Array) -> Array:
 
 def _allocate(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
     """An empty array that starts on a cache line, where vector instructions read it fastest."""
-    memory = np.empty(int(np.prod(shape)) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
+    memory = np.empty(math.prod(shape) * np.dtype(dtype).itemsize + CACHE_LINE, np.uint8)
     return np.ndarray(shape, dtype, memory, -memory.ctypes.data % CACHE_LINE)
 
 
@@ -99,7 +101,7 @@ def solve(
     if this is a part of one.
     """
     count = len(bounds) - 1
-    batch = Batch(codes, bounds, empty(model, count), np.zeros(count))
+    batch = Batch(codes, bounds, np.zeros(count, model.initial.dtype), np.zeros(count))
     arguments = (model, batch, *outputs)
     if batch.totals.dtype == object:
         task(*arguments)
@@ -109,10 +111,10 @@ def solve(
     if totals.dtype == WIDE:
         return logarithms(totals)
     if totals.min() >= FLOOR:
-        return np.log(totals) + batch.log_scales
+        return np.log(totals) + batch.powers * LOG_2
     logs = np.log(totals, out=np.full(count, np.nan), where=totals >= FLOOR)
     logs[(totals == 0) & bool(model.true_zeros)] = -np.inf
-    return logs + batch.log_scales
+    return logs + batch.powers * LOG_2
 
 
 def _python_seconds(task: running.Task, model: Model, steps: int) -> float:

@@ -30,16 +30,18 @@ def forward(
 ) -> tuple[Number, float]:
     """α(j, t) = P(e_t | j) Σ_i α(i, t-1) P(j | i).
 
-    Returns the likelihood in two parts: a number, and the log of the factor taken out of it.
+    Returns the likelihood in two parts: it is the number × 2^power.
     """
-    states, log_scale = range(model.size), 0.0
+    states, power = range(model.size), 0.0
     alpha, predicted = vector(model), vector(model)
     for j in states:
         predicted[j] = model.initial[j]
     for t in range(start, stop):
         if t > start:
             multiply(model, alpha, model.transition, model.successors, predicted)
-            log_scale += rescale(model, predicted, model.true_zeros)
+            power += rescale(model, predicted, model.true_zeros)
+            if math.isnan(power):
+                return model.zero, power
         code = codes[t]
         for j in states:
             alpha[j] = predicted[j] * model.evidence[code, j]
@@ -47,7 +49,7 @@ def forward(
     likelihood = model.zero
     for j in states:
         likelihood += alpha[j]
-    return likelihood, log_scale
+    return likelihood, power
 
 
 def backward(
@@ -121,7 +123,7 @@ def viterbi(
 
     Returns the best path's probability, in the two parts that `forward` uses.
     """
-    states, log_scale = range(model.size), 0.0
+    states, power = range(model.size), 0.0
     alpha_star, best = vector(model), vector(model)
     for j in states:
         best[j] = model.initial[j]
@@ -131,7 +133,9 @@ def viterbi(
             for i in states:
                 for j in span(model, model.successors, i):
                     best[j] = larger(best[j], alpha_star[i] * model.transition[i, j])
-            log_scale += rescale(model, best, model.true_zeros)
+            power += rescale(model, best, model.true_zeros)
+            if math.isnan(power):
+                return model.zero, power
         code = codes[t]
         for j in states:
             alpha_star[j] = best[j] * model.evidence[code, j]
@@ -139,7 +143,7 @@ def viterbi(
     probability = model.zero
     for j in states:
         probability = larger(probability, alpha_star[j])
-    return probability, log_scale
+    return probability, power
 
 
 def backtrack(model: Model, start: int, stop: int, table: Array, path: Array) -> None:

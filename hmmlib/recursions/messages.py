@@ -15,7 +15,8 @@ Vector: TypeAlias = list[Number]
 Array: TypeAlias = NDArray[Any]
 
 # A product that underflows loses less than 2^-1022, which is nothing beside these limits.
-LOW = 2.0**-100
+LOW_POWER = -100
+LOW = 2.0**LOW_POWER
 FLOOR = 2.0**-600
 SMALLEST_TOTAL = 2.0**-900
 SMALLEST_SAFE_STEP = 2.0**-400
@@ -76,7 +77,7 @@ def too_small(total: Number, true_zeros: bool | None) -> bool:
 
 
 def rescale(model: Model, message: Vector, true_zeros: bool | None) -> float:
-    """Scales up a message of floats that has grown small. Returns the log of what it took out.
+    """Scales up a message of floats that has grown small. Returns the power of 2 taken out of it.
 
     Returns NaN if an entry is so far behind that underflow may have changed it. However unlikely
     that state is now, it may explain what comes later, so the caller starts again with `Wide`.
@@ -93,10 +94,11 @@ def rescale(model: Model, message: Vector, true_zeros: bool | None) -> float:
         largest = larger(largest, message[i])
         lost |= (message[i] < FLOOR) & ((message[i] > 0) | (not true_zeros))
     if lost:
-        fill(model, message, 0.0)  # the rest of the run is void, and subnormal floats are slow
         return math.nan
-    if not 0 < largest < LOW:
-        return 0.0
-    for i in states:
-        message[i] /= largest
-    return math.log(largest)
+    power = 0.0
+    while 0 < largest < LOW:
+        for i in states:
+            message[i] /= LOW
+        largest /= LOW
+        power += LOW_POWER
+    return power

@@ -1,7 +1,7 @@
 """Whole jobs, each of which runs the loops over a batch of sequences. These are what is compiled.
 
-Sequence s is the steps from `bounds[s]` to `bounds[s + 1]`. Its probability goes into `totals[s]`
-and `log_scales[s]`; the second is NaN if floats were not enough for it.
+Sequence s is the steps from `bounds[s]` to `bounds[s + 1]`. Its probability is `totals[s]` ×
+2^`powers[s]`, and the power is NaN if floats were not enough for it.
 """
 
 import math
@@ -15,14 +15,16 @@ class Batch(NamedTuple):
     codes: Array
     bounds: Array
     totals: Array
-    log_scales: Array
+    powers: Array
 
 
 def filtering(model: Model, batch: Batch, table: Array, normalise: bool) -> None:
     """Fills `table` with the last rows of α; or of P(state | observations so far), normalised."""
-    codes, bounds, totals, log_scales = batch
+    codes, bounds, totals, powers = batch
     for s in range(len(totals)):
-        totals[s], log_scales[s] = forward(model, codes, bounds[s], bounds[s + 1], table)
+        totals[s], powers[s] = forward(model, codes, bounds[s], bounds[s + 1], table)
+        if math.isnan(powers[s]):
+            return
     for t in range(len(table) if normalise else 0):
         total = model.zero
         for i in range(model.size):
@@ -41,15 +43,15 @@ def looking_back(model: Model, batch: Batch, table: Array) -> None:
 
 def smoothing(model: Model, batch: Batch, table: Array, moves: Array | None) -> None:
     """Fills `table` with P(state | all observations)."""
-    codes, bounds, totals, log_scales = batch
+    codes, bounds, totals, powers = batch
     no_table = table[:0]
     for s in range(len(totals)):
         start, stop = bounds[s], bounds[s + 1]
-        totals[s], log_scales[s] = forward(model, codes, start, stop, table)
+        totals[s], powers[s] = forward(model, codes, start, stop, table)
         if totals[s] > model.zero and not backward(
             model, codes, start, stop, no_table, table, moves
         ):
-            log_scales[s] = math.nan
+            powers[s] = math.nan
 
 
 def counting(
@@ -72,10 +74,11 @@ def counting(
 
 def decoding(model: Model, batch: Batch, table: Array, path: Array) -> None:
     """Fills `table` with α*, and `path` with the most likely states."""
-    codes, bounds, totals, log_scales = batch
+    codes, bounds, totals, powers = batch
     for s in range(len(totals)):
-        totals[s], log_scales[s] = viterbi(model, codes, bounds[s], bounds[s + 1], table)
-        backtrack(model, bounds[s], bounds[s + 1], table, path)
+        totals[s], powers[s] = viterbi(model, codes, bounds[s], bounds[s + 1], table)
+        if totals[s] > model.zero:
+            backtrack(model, bounds[s], bounds[s + 1], table, path)
 
 
 def drawing(cumulative: Array, rows: Array, uniforms: Array, outcomes: Array) -> None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hmmlib.recursions import tasks
+from hmmlib.recursions import abreast, tasks
 from hmmlib.recursions.arithmetic import as_floats, empty, float_model, solve, wide_model, zeros
 from hmmlib.recursions.messages import Array, Model
 from hmmlib.recursions.running import in_threads
@@ -36,9 +36,9 @@ def code_type(largest: int) -> type:
 class Trellis:
     """P(first state), P(next state | state), and rows of likelihoods P(observation | state).
 
-    `codes` names the row of `evidence` for each step, and is every row in turn if left out. The
-    code `len(evidence)` is a missing observation. `bounds` cuts the codes into sequences:
-    [0, 3, 5] is one of three steps and one of two.
+    Each row of `transition` sums to 1. `codes` names the row of `evidence` for each step, and is
+    every row in turn if left out. The code `len(evidence)` is a missing observation. `bounds` cuts
+    the codes into sequences: [0, 3, 5] is one of three steps and one of two.
 
     Each method first returns the log-probability of each sequence. Where that is -∞, the rest of
     the result means nothing. Floats are tried first, and `Wide` numbers if floats could be wrong.
@@ -67,6 +67,10 @@ class Trellis:
 
     def log_likelihoods(self, codes: Any = None, bounds: Any = None) -> Array:
         codes, bounds = self.checked(codes, bounds)
+        if abreast.suits(self.quickest, bounds):
+            logs = abreast.log_likelihoods(self.quickest, codes, bounds)
+            if logs is not None:
+                return logs
 
         def work(model: Model, part: slice, cuts: Array) -> tuple[Array]:
             outputs = empty(model, 0, self.size), False
@@ -102,7 +106,7 @@ class Trellis:
     def viterbi(self, codes: Any = None, bounds: Any = None) -> tuple[Array, Array]:
         """The log-probability of each best path, jointly with its observations, and the paths."""
         codes, bounds = self.checked(codes, bounds)
-        path = np.empty(len(codes), np.int64)
+        path = np.zeros(len(codes), np.int64)
 
         def work(model: Model, part: slice, cuts: Array) -> tuple[Array]:
             outputs = empty(model, cuts[-1], self.size), path[part]

@@ -23,11 +23,17 @@ class Wide(NamedTuple):
     def __add__(self, other: "Wide") -> "Wide":  # type: ignore[override]
         high, low = (self, other) if self.exponent >= other.exponent else (other, self)
         gap = high.exponent - low.exponent
-        weight = 1.0 if gap == 0 else SMALL if gap == 1 else 0.0
-        return carry(high.exponent, high.mantissa + weight * low.mantissa)
+        if gap == 0:
+            return carry(high.exponent, high.mantissa + low.mantissa)
+        if gap == 1:
+            return carry(high.exponent, high.mantissa + low.mantissa * SMALL)
+        return high
 
     def __mul__(self, other: "Wide") -> "Wide":  # type: ignore[override]
-        return carry(self.exponent + other.exponent, self.mantissa * other.mantissa)
+        exponent, mantissa = self.exponent + other.exponent, self.mantissa * other.mantissa
+        if 0 < mantissa <= SMALL:
+            return Wide(exponent - 1, mantissa * BASE)
+        return Wide(exponent, mantissa)
 
     def __truediv__(self, other: "Wide") -> "Wide":
         return carry(self.exponent - other.exponent, self.mantissa / other.mantissa)
@@ -36,8 +42,6 @@ class Wide(NamedTuple):
 def carry(exponent: float, mantissa: float) -> Wide:
     if mantissa > 1:
         return Wide(exponent + 1, mantissa * SMALL)
-    if mantissa <= SMALL:
-        return Wide(exponent - 1, mantissa * BASE)
     return Wide(exponent, mantissa)
 
 

@@ -1,0 +1,70 @@
+"""When the compiler is called, and where its work is kept. Each case needs a fresh process."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import hmmlib
+
+START = """
+import os, sys, hmmlib
+model = hmmlib.HMM([0.5, 0.5], [[0.3, 0.7], [0.4, 0.6]], [[0.5, 0.5], [0.5, 0.5]])
+"""
+LONG = "print(round(model.log_likelihood('01' * 500_000)))"
+
+
+def run(code, cwd=None, **variables):
+    environment = {key: value for key, value in os.environ.items() if "NUMBA" not in key}
+    result = subprocess.run(
+        [sys.executable, "-W", "error", "-c", START + code],
+        cwd=cwd,
+        env=environment | {key: str(value) for key, value in variables.items()},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert result.returncode == 0, result.stderr
+    return result.stdout
+
+
+def test_small_and_mid_sized_work_never_imports_numba():
+    code = """
+for obs in "0100", model.sample(500, seed=1).observations:
+    for kind in hmmlib.tables.formulas.KINDS:
+        repr(model.table(kind, obs, 2))
+    model.viterbi(obs).probability, model.likelihood(obs), model.online().update(0)
+hmmlib.baum_welch(model, ["0100", "11"], 20, 0), model.log_likelihood("01" * 5000)
+print("numba" in sys.modules)
+"""
+    assert run(code) == "False\n"
+
+
+def test_an_install_that_cannot_be_written_uses_the_users_cache_or_none(tmp_path):
+    install, home = tmp_path / "lecture seule é", tmp_path / "home"
+    source = Path(hmmlib.__file__).parent
+    shutil.copytree(source, install / "hmmlib", ignore=shutil.ignore_patterns("__pycache__"))
+    # A file where a folder should go stops even root, whom permissions do not.
+    blocked = install / "hmmlib" / "recursions" / "__pycache__"
+    blocked.touch()
+    assert run(LONG, install, HOME=blocked, XDG_CACHE_HOME=blocked) == "-693147\n"
+    first, second = (
+        run(LONG, install, HOME=home, XDG_CACHE_HOME=home, NUMBA_DEBUG_CACHE=1) for _ in range(2)
+    )
+    assert f"data saved to '{home}" in first
+    assert "data loaded" in second and "saved" not in second and second.endswith("-693147\n")
+
+
+def test_a_process_can_fork_after_a_batch_has_used_threads():
+    code = """
+import multiprocessing, threading
+def work():
+    print(round(model.log_likelihood_each(["01" * 500] * 1000).sum()), flush=True)
+work()
+print(threading.active_count(), flush=True)
+child = multiprocessing.get_context("fork").Process(target=work, daemon=True)
+child.start()
+child.join(100)
+"""
+    assert run(code).split() == ["-693147", "1", "-693147"]

@@ -1,31 +1,133 @@
 """Marks a notebook's declared exercises against the instructor's copy."""
 
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from nbformat import NotebookNode
 
-from hmmcourse.exercises.outcome import NotebookMarks, RunCells
+from hmmcourse.exercises.expansion import SETUP, points_id, title_of
+from hmmcourse.exercises.finding import answer_texts
+from hmmcourse.exercises.hidden import course_secret, secret_id
+from hmmcourse.exercises.outcome import ExerciseMark, NotebookMarks, Output, RunCells
+from hmmcourse.exercises.programs import Program, mark_programs
+from hmmcourse.exercises.source import Source
+from hmmlib.exercises.answers import Answer
+from hmmlib.exercises.feedback import feedback, given_tables, own_numbers, paragraphs, troubles
+from hmmlib.exercises.marking.verdicts import Marked
+from hmmlib.exercises.paper import IDENTIFIER, Sitting, read_identifier
+from hmmlib.words import say
+
+RULES = 1
+"""Raise it when a change to the marking can change a mark, so that `grade` marks again."""
 
 
 class Marker:
     """The marker of one notebook in `source/`. It holds the answer key."""
 
-    notebook: NotebookNode
-    """The instructor's copy, each declaration expanded into ordinary nbgrader cells."""
-    points_ids: frozenset[str]
-    """The grade ids of the points cells, which are scored here and never run."""
-    runs_code: bool
-    """Whether `mark` calls `run`."""
-    fingerprint: str
-    """Changes whenever the marks could: declarations, models, variants, secret."""
-    secret_id: str | None
-    """Names the secret behind the hidden inputs without revealing it. None if none is used."""
+    def __init__(self, root: Path, source: Source) -> None:
+        self.paper, self.notebook = source.paper, source.notebook
+        exercises = [e for e in self.paper.exercises if e.ask != "written"]
+        self.points = {e.name: e.points for e in exercises}
+        self.points_ids = frozenset(map(points_id, self.points))
+        """The points cells are scored here, and never run."""
+        self.titles = {d.exercise.name: title_of(d, source.language) for d in source.declarations}
+        coded = [e for e in exercises if e.ask == "code"]
+        self.runs_code = bool(coded)
+        secret = course_secret(root) if coded else ""
+        self.secret_id = secret_id(secret) if coded else None
+        """Names the secret behind the hidden inputs without revealing it."""
+        self.programs = {e.name: Program(e, secret, source.language) for e in coded}
+        self.grids = [name for name in self.points if name not in self.programs]
+        decisive = repr((RULES, self.paper, self.secret_id))
+        self.fingerprint = hashlib.sha256(decisive.encode()).hexdigest()
 
     @classmethod
-    def load(cls, root: Path, source: Path) -> "Marker | None":
+    def load(cls, root: Path, path: Path) -> "Marker | None":
         """The marker of a source notebook of the course in `root`; None if it declares nothing."""
-        return None
+        source = Source.load(root, path)
+        return cls(root, source) if source else None
 
     def mark(self, submission: NotebookNode, run: RunCells) -> NotebookMarks:
         """Marks a submission whose cells carry their grade ids."""
-        raise NotImplementedError
+        texts = answer_texts(submission, [IDENTIFIER, *self.grids])
+        typed = map(read_identifier, texts[IDENTIFIER])
+        identifier = next(filter(None, typed), "") if self.paper.varies else ""
+        sitting = self.paper.sitting(identifier)
+        outputs = {}
+        if self.paper.varies and not identifier:
+            marks = self._without_identifier(sitting, texts)
+        else:
+            marks = self._mark_grids(sitting, texts)
+            shown = {name: given_tables(q) for name, q in sitting.questions.items()}
+            shown[IDENTIFIER] = own_numbers(sitting, identifier) if identifier else ""
+            outputs = {name: [_display(html)] for name, html in shown.items() if html}
+        if self.programs:
+            skipped = {SETUP, IDENTIFIER, *self.grids, *self.points_ids}
+            marks |= mark_programs(self.programs, submission, skipped, run)
+        return NotebookMarks(
+            {
+                points_id(name): replace(
+                    mark,
+                    score=round(mark.score, 4),
+                    facts=mark.facts | {"title": self.titles[name]},
+                )
+                for name, mark in marks.items()
+            },
+            outputs,
+            identifier or None,
+        )
+
+    def _mark_grids(self, sitting: Sitting, texts: dict[str, list[str]]) -> dict[str, ExerciseMark]:
+        versions = {name: _versions(sitting, name, texts[name]) for name in sitting.questions}
+        marked = sitting.mark({name: answers[0] for name, answers in versions.items()})
+        marks = {}
+        for name, question in sitting.questions.items():
+            causes = troubles(question, marked[name].answer, blanks=False)
+            if len(versions[name]) > 1 and marked[name].share < 1:
+                causes.append(question.say("several_answers"))
+            marks[name] = ExerciseMark(
+                self.points[name] * marked[name].share,
+                feedback(question, marked[name]),
+                " ".join(causes[:3]) or None,
+                _facts(marked[name]),
+            )
+        return marks
+
+    def _without_identifier(
+        self, sitting: Sitting, texts: dict[str, list[str]]
+    ) -> dict[str, ExerciseMark]:
+        """Only what is the same for everyone can be marked."""
+        marks = self._mark_grids(sitting, texts)
+        cause = say("exercises.missing_identifier", self.paper.language)
+        for name, question in sitting.questions.items():
+            if self.paper.varies_for(question.exercise):
+                marks[name] = ExerciseMark(0, paragraphs([cause]), cause)
+        return marks
+
+
+def _versions(sitting: Sitting, name: str, texts: Sequence[str]) -> list[Answer]:
+    """The distinct answers that a student gave to one question, the fullest first."""
+    answers = [sitting.read(name, text) for text in texts or [""]]
+    distinct: dict[tuple[Any, ...], Answer] = {}
+    for answer in answers:
+        if not answer.is_blank:
+            distinct.setdefault(tuple(typed.value for typed in answer.typed.values()), answer)
+    return sorted(distinct.values(), key=lambda answer: len(answer.blanks)) or answers[:1]
+
+
+def _facts(marked: Marked) -> dict[str, Any]:
+    form = marked.answer.form
+    columns = range(len(form.columns))
+    return {
+        "rows": list(form.rows),
+        "columns": list(form.columns),
+        "verdicts": [[marked.verdicts[r, c].value for c in columns] for r in range(len(form.rows))],
+        "misconceptions": marked.misconceptions,
+    }
+
+
+def _display(html: str) -> Output:
+    return {"output_type": "display_data", "data": {"text/html": html}, "metadata": {}}

@@ -35,11 +35,16 @@ def own_numbers(sitting: Sitting, identifier: str) -> str:
 
 def given(question: Question, fold: bool = True) -> str:
     """What one question works from. The model, which was shown above, is folded away."""
-    model, tables = question.model_grids(), question.given_grids()
+    model = question.model_grids()
     html = side_by_side(model) if model else ""
     if model and fold:
         html = folded_away(question.say("your_model", model=question.problem.title), html)
-    return html + (side_by_side(tables) if tables else "")
+    return html + given_tables(question)
+
+
+def given_tables(question: Question) -> str:
+    tables = question.given_grids()
+    return side_by_side(tables) if tables else ""
 
 
 def understood(question: Question, answer: Answer) -> str:

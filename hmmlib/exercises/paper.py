@@ -46,7 +46,10 @@ class Paper:
 
     @property
     def varies(self) -> bool:
-        return any(len(pool.variants) > 1 for pool in self.pools.values())
+        return any(map(self.varies_for, self.exercises))
+
+    def varies_for(self, exercise: Exercise) -> bool:
+        return exercise.model in self.pools and len(self.pools[exercise.model].variants) > 1
 
     def sitting(self, identifier: str) -> "Sitting":
         key = normalised(identifier)

@@ -38,12 +38,12 @@ class Problem:
         return cls(title, tuple(states), tuple(symbols), rows, sequence)
 
     @classmethod
-    def from_model(cls, model: HMM | Chain, sequence: Sequence[str]) -> "Problem":
+    def from_model(cls, model: HMM | Chain, sequence: Sequence[str], title: str) -> "Problem":
         tables = model.parameters
         symbols = model.symbols if isinstance(model, HMM) else ()
         rows = [tables.initial.exact, *tables.transition.exact]
         rows += list(tables.emission.exact) if symbols else []
-        return cls(model.title, model.states, symbols, tuple(map(tuple, rows)), tuple(sequence))
+        return cls(title, model.states, symbols, tuple(map(tuple, rows)), tuple(sequence))
 
     @cached_property
     def line(self) -> str:

@@ -1,0 +1,111 @@
+"""The course's secret, and the hidden inputs that come from it."""
+
+import hashlib
+import os
+import random
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from hmmcourse.errors import CourseError
+from hmmlib import HMM
+from hmmlib.exercises.programs.tasks import PARTICLE_TOLERANCE, Case, Task
+
+# kind, states, symbols, steps
+SHAPES = [
+    ("small", 2, 3, 5),
+    ("small", 3, 4, 6),
+    ("small", 4, 5, 7),
+    ("zeros", 3, 4, 6),
+    ("zeros", 4, 5, 8),
+    ("one_step", 3, 4, 1),
+]
+LONG_SHAPES = [("long", 2, 5, 800), ("long", 3, 5, 800)]
+PARTICLE_SHAPES = [
+    ("small", 2, 3, 5),
+    ("small", 3, 4, 5),
+    ("zeros", 3, 4, 5),
+    ("one_step", 3, 4, 1),
+]
+LEAST_EVIDENCE = 0.2
+"""An observation less likely than this leaves few useful particles, and honest filters fail."""
+
+
+def course_secret(root: Path) -> str:
+    """Made the first time it is needed, in a folder that git ignores."""
+    path = root / "private" / "secret"
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+                file.write(secrets.token_hex(32) + "\n")
+    secret = path.read_text(encoding="utf-8-sig").strip()
+    if not secret:
+        raise CourseError(f"{path} is empty. Restore it, or delete it to make a new secret.")
+    return secret
+
+
+def secret_id(secret: str) -> str:
+    return hashlib.sha256(f"name {secret}".encode()).hexdigest()[:16]
+
+
+def hidden_cases(task: Task, secret: str) -> list[Case]:
+    """The same for every student. Only `random()` is drawn from, which no Python will change."""
+    rng = random.Random(f"{task.name} {secret}")
+    samples = "count" in task.parameters
+    shapes = PARTICLE_SHAPES if samples else SHAPES + (LONG_SHAPES if task.has_long_cases else [])
+    cases = []
+    for shape in shapes:
+        case = _case(rng, *shape)
+        while samples and not _suits_particles(case):
+            case = _case(rng, *shape)
+        cases.append(case)
+    return cases
+
+
+def _case(rng: random.Random, kind: str, states: int, symbols: int, steps: int) -> Case:
+    def row(size: int, never: int) -> list[float]:
+        weights = [0.15 + rng.random() ** 3 for _ in range(size)]
+        if kind == "zeros":
+            weights[never % size] = 0
+        return [weight / sum(weights) for weight in weights]
+
+    initial = row(states, 0)
+    transition = [row(states, i + 2) for i in range(states)]
+    emission = [row(symbols, i) for i in range(states)]
+    observations, moves = [], initial
+    for _ in range(steps):
+        state = _choose(rng, moves)
+        observations.append(_choose(rng, emission[state]))
+        moves = transition[state]
+    return Case(kind, HMM(initial, transition, emission), observations, steps - 1)
+
+
+def _choose(rng: random.Random, probabilities: Sequence[float]) -> int:
+    totals = np.cumsum(probabilities)
+    return int(np.searchsorted(totals, rng.random() * totals[-1], side="right"))
+
+
+def _suits_particles(case: Case) -> bool:
+    """Honest filters are well within the tolerance, and the usual mistakes well outside it."""
+    model, seen = case.model, case.observations
+
+    def beliefs(transition: np.ndarray, weighs: bool = True) -> tuple[np.ndarray, float]:
+        predicted, rows, least = model.initial, [], 1.0
+        for symbol in seen:
+            joint = predicted * (model.emission[:, symbol] if weighs else 1)
+            least = min(least, joint.sum())
+            rows.append(joint / (joint.sum() or 1))
+            predicted = rows[-1] @ transition
+        return np.array(rows), least
+
+    right, least = beliefs(model.transition)
+    mistaken = [beliefs(model.transition, weighs=False)[0], np.full_like(right, 1 / right.shape[1])]
+    if len(seen) > 1:
+        turned = model.transition.T / model.transition.T.sum(axis=1, keepdims=True)
+        mistaken += [beliefs(turned)[0], beliefs(np.eye(len(turned)))[0]]
+    gaps = [abs(table - right).max() for table in mistaken]
+    return least >= LEAST_EVIDENCE and min(gaps) > 1.5 * PARTICLE_TOLERANCE

@@ -1,0 +1,88 @@
+"""Runs beside a student's code, in the isolated process: inputs go in and plain data comes out.
+
+It is sent as text, so it imports nothing of this project. Nothing here is trusted: a student who
+tampers with it can only change the data that comes out, which is judged elsewhere.
+"""
+
+import contextlib
+import json
+import signal
+import sys
+import types
+from collections import Counter
+from collections.abc import Callable, Iterator
+from typing import Any, NoReturn
+
+from IPython import get_ipython
+from IPython.display import display
+
+MIME_TYPE = "text/x-hmm-result"
+CPU_SECONDS = 10
+PATIENCE = 2
+"""After so many calls of one function have timed out, its other calls are not tried."""
+
+timeouts: Counter[str] = Counter()
+
+
+class TooSlow(BaseException):
+    pass
+
+
+class UsesHmmlib(Exception):
+    pass
+
+
+class NoHmmlib(types.ModuleType):
+    """Lets `import hmmlib` pass, so that only really using it costs the mark."""
+
+    __path__: list[str] = []
+
+    def __getattr__(self, name: str) -> "NoHmmlib":
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __call__(self, *args: object, **keywords: object) -> NoReturn:
+        raise UsesHmmlib("hmmlib is not available while marking")
+
+
+def stand_in_for_hmmlib() -> None:
+    sys.modules["hmmlib"] = NoHmmlib("hmmlib")
+
+
+def probe(call: Callable[..., Any], name: str, arguments: str) -> None:
+    display({MIME_TYPE: json.dumps(_outcome(call, name, json.loads(arguments)))}, raw=True)
+
+
+def _outcome(call: Callable[..., Any], name: str, arguments: dict[str, Any]) -> dict[str, Any]:
+    function = get_ipython().user_ns.get(name)
+    if not callable(function):
+        return {"fault": "undefined"}
+    if timeouts[name] >= PATIENCE:
+        return {"fault": "too_slow"}
+    try:
+        with _time_limit():
+            return {"value": call(function, arguments)}
+    except TooSlow:
+        timeouts[name] += 1
+        return {"fault": "too_slow"}
+    except BaseException as error:
+        missing = isinstance(error, ImportError) and (error.name or "").startswith("hmmlib")
+        if missing or isinstance(error, UsesHmmlib):
+            return {"fault": "uses_hmmlib"}
+        return {"fault": "raises", "error": type(error).__name__}
+
+
+@contextlib.contextmanager
+def _time_limit() -> Iterator[None]:
+    """Counts processor time, so that a busy machine fails nobody."""
+
+    def stop(*_: object) -> None:
+        raise TooSlow
+
+    signal.signal(signal.SIGPROF, stop)
+    signal.setitimer(signal.ITIMER_PROF, CPU_SECONDS, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_PROF, 0)

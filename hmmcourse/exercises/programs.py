@@ -1,0 +1,143 @@
+"""Marks code exercises: the student's process returns plain data, which is judged here."""
+
+import builtins
+import inspect
+import json
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from nbformat import NotebookNode
+
+from hmmcourse.exercises import probe
+from hmmcourse.exercises.expansion import points_id
+from hmmcourse.exercises.hidden import hidden_cases
+from hmmcourse.exercises.outcome import ExerciseMark, Output, RunCells
+from hmmlib.exercises.exercise import Exercise
+from hmmlib.exercises.feedback import paragraphs
+from hmmlib.exercises.programs import calling
+from hmmlib.exercises.programs.tasks import TASKS, Case, Fault
+from hmmlib.exercises.programs.visible import describe, visible_cases
+from hmmlib.tables.grid import Cell, Grid
+from hmmlib.words import say
+
+PRELUDE = f"""\
+_hmm = {{"__name__": "marker"}}
+exec({inspect.getsource(calling) + inspect.getsource(probe)!r}, _hmm)
+_hmm["stand_in_for_hmmlib"]()"""
+
+FORFEITS = ("uses_hmmlib", "not_sampled")
+"""Faults that cost the whole exercise, even if they show on one call."""
+SAFE_TO_TELL = (*FORFEITS, "undefined", "not_written", "raises", "too_slow", "stopped", "not_run")
+"""Faults whose text holds nothing of a hidden input."""
+
+
+class Program:
+    """One code exercise, with its visible and hidden calls."""
+
+    def __init__(self, exercise: Exercise, secret: str, language: str) -> None:
+        self.exercise, self.secret, self.language = exercise, secret, language
+        self.task = TASKS[exercise.function]
+        self.visible = visible_cases(self.task)
+
+    @cached_property
+    def hidden(self) -> list[Case]:
+        return hidden_cases(self.task, self.secret)
+
+    @cached_property
+    def probes(self) -> list[str]:
+        arguments = (json.dumps(self.task.arguments(c)) for c in self.visible + self.hidden)
+        return [f"_hmm['probe'](_hmm['call'], {self.task.name!r}, {a!r})" for a in arguments]
+
+    def mark(self, outputs: Sequence[list[Output]], earlier: Sequence[Output]) -> ExerciseMark:
+        """`earlier` is what the student's cells gave, up to this exercise."""
+        cases = self.visible + self.hidden
+        faults = [self._fault(c, out, earlier) for c, out in zip(cases, outputs, strict=True)]
+        seen, hidden = faults[: len(self.visible)], faults[len(self.visible) :]
+        if forfeit := next((f for f in faults if f and f.key in FORFEITS), None):
+            hidden = [forfeit] * len(hidden)
+        html = self._summary(hidden).html()
+        for case, fault in zip(self.visible, seen, strict=True):
+            if fault and any(hidden) and fault.key not in SAFE_TO_TELL:
+                lead = say("programs.on_visible", self.language)
+                call = describe(self.task, case, self.language)
+                html += paragraphs([f"{lead} {fault.text(self.language)}", call])
+                break
+        unfinished = any(fault and fault.key == "not_run" for fault in hidden)
+        return ExerciseMark(
+            self.exercise.points * hidden.count(None) / len(hidden),
+            html,
+            "The notebook's time ran out before all hidden calls." if unfinished else None,
+        )
+
+    def _fault(self, case: Case, outputs: list[Output], earlier: Sequence[Output]) -> Fault | None:
+        outcome = _outcome(outputs)
+        if "value" in outcome:
+            return self.task.fault(case, outcome["value"])
+        key, error = outcome.get("fault"), str(outcome.get("error"))
+        if key == "undefined" or error == "NameError":  # its cell may have stopped on hmmlib
+            errors = (f"{out.get('ename')} {out.get('evalue')}" for out in earlier)
+            key = "uses_hmmlib" if any("hmmlib" in text for text in errors) else key
+        if error == "NotImplementedError":
+            key = "not_written"
+        # A name of the student's own making could spell out a hidden input.
+        error = error if isinstance(getattr(builtins, error, None), type) else "Exception"
+        known = key in ("undefined", "uses_hmmlib", "not_written", "raises", "too_slow", "not_run")
+        return Fault(str(key) if known else "stopped", {"name": self.task.name, "error": error})
+
+    def _summary(self, faults: Sequence[Fault | None]) -> Grid:
+        def words(key: str) -> str:
+            return say(f"programs.{key}", self.language)
+
+        kinds: dict[str, list[Fault | None]] = {}
+        for case, fault in zip(self.hidden, faults, strict=True):
+            kinds.setdefault(words(case.kind), []).append(fault)
+        cells = []
+        for group in kinds.values():
+            first = next(filter(None, group), None)
+            cause = ""
+            if first:
+                is_safe = first.key in SAFE_TO_TELL
+                cause = first.text(self.language) if is_safe else words("wrong_result")
+            passed = Cell(f"{group.count(None)} / {len(group)}", "✗" if first else "✓")
+            cells.append([passed, Cell(cause, style="white-space:normal;text-align:left")])
+        return Grid(words("calls"), [[*map(words, ("kind", "passed", "cause"))]], [*kinds], cells)
+
+
+def mark_programs(
+    programs: Mapping[str, Program], submission: NotebookNode, skipped: set[str], run: RunCells
+) -> dict[str, ExerciseMark]:
+    """Runs the student's cells in order, with each function's calls where its points cell is.
+
+    What the cells print is never kept: after a hidden call, it could hold a hidden input.
+    """
+    waiting = {points_id(name): name for name in programs}
+    cells, own, starts = [PRELUDE], [], {}
+    for cell in submission.cells:
+        grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
+        if name := waiting.pop(grade_id, None):
+            starts[name] = len(cells)
+            cells += programs[name].probes
+        elif waiting and cell.cell_type == "code" and grade_id not in skipped:
+            own.append(len(cells))
+            cells.append(cell.source)
+    outputs, marks, done = run(cells), {}, 0
+    for name, start in starts.items():
+        earlier = [out for index in own if done < index < start for out in outputs[index]]
+        calls = outputs[start : start + len(programs[name].probes)]
+        marks[name], done = programs[name].mark(calls, earlier), start
+    return marks
+
+
+def _outcome(outputs: list[Output]) -> dict[str, Any]:
+    for output in reversed(outputs):
+        if output["output_type"] == "error":
+            faults = {"CellNotRunError": "not_run", "CellTimeoutError": "too_slow"}
+            return {"fault": faults.get(output["ename"])}
+        if probe.MIME_TYPE in output.get("data", {}):
+            try:
+                outcome = json.loads(output["data"][probe.MIME_TYPE])
+            except (ValueError, TypeError, RecursionError):
+                break
+            return outcome if isinstance(outcome, dict) else {}
+    return {}

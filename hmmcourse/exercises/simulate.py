@@ -1,0 +1,136 @@
+"""Simulated students, who fill in a released notebook by hand, with planted mistakes."""
+
+import copy
+import random
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from nbformat import NotebookNode
+
+from hmmcourse.exercises.marker import Marker
+from hmmcourse.exercises.solutions import solution_cell
+from hmmlib.exercises.answers import Slot
+from hmmlib.exercises.marking.misconceptions import misconceptions
+from hmmlib.exercises.marking.precision import HABITS, Habit
+from hmmlib.exercises.marking.work import Calculator
+from hmmlib.exercises.paper import IDENTIFIER, answer_cell, identifier_cell
+from hmmlib.exercises.questions import Question
+from hmmlib.exercises.questions.entries import TableQuestion
+from hmmlib.exercises.questions.paths import BestPath
+from hmmlib.tables.expressions import Entry
+
+MISTAKES = ("slip", "misconception", "blank", "unreadable")
+WRITTEN = "A simulated answer: later observations also carry evidence about an earlier state."
+
+
+@dataclass
+class Simulated:
+    notebook: NotebookNode
+    misconceptions: dict[str, str]
+    """The one that was planted in each exercise that has one."""
+
+
+def random_mistakes(marker: Marker, rng: random.Random, rate: float = 0.35) -> dict[str, str]:
+    """Mistakes for one student of an ordinary class. None of them needs a person."""
+    kinds = ("slip", "slip", "misconception", "misconception", "blank")
+    return {name: rng.choice(kinds) for name in marker.points if rng.random() < rate}
+
+
+def simulate(
+    marker: Marker,
+    released: NotebookNode,
+    identifier: str,
+    rng: random.Random,
+    mistakes: Mapping[str, str] | None = None,
+) -> Simulated:
+    """A filled-in copy of the notebook. `mistakes` gives some exercises one of `MISTAKES`."""
+    mistakes, paper = mistakes or {}, marker.paper
+    student = Student(rng, rng.choice(HABITS), rng.choice(".,"))
+    sources = {IDENTIFIER: identifier_cell(paper.language, identifier)}
+    sources |= {e.name: WRITTEN for e in paper.exercises if e.ask == "written"}
+    for name, question in paper.sitting(identifier).questions.items():
+        sources[name] = answer_cell(
+            name, question.form, student.answer(question, mistakes.get(name))
+        )
+    for name, program in marker.programs.items():
+        lines = solution_cell(program.task).splitlines()
+        if mistakes.get(name) == "blank":
+            continue
+        planted = ["    transition = transition.T / transition.T.sum(axis=1, keepdims=True)"]
+        lines[4:5] = planted if name in mistakes else []
+        sources[name] = "\n".join([*lines[:-1], f"# by {identifier}, a simulated student"])
+    notebook = copy.deepcopy(released)
+    for cell in notebook.cells:
+        cell.source = sources.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
+    return Simulated(notebook, student.misconceptions)
+
+
+class Student:
+    """Rounds or truncates at every step, and goes on from what they wrote."""
+
+    def __init__(self, rng: random.Random, habit: Habit, decimal_mark: str) -> None:
+        self.rng, self.habit, self.decimal_mark = rng, habit, decimal_mark
+        self.written: dict[str, dict[Entry, float]] = {}
+        self.misconceptions: dict[str, str] = {}
+
+    def answer(self, question: Question, mistake: str | None) -> dict[Slot, str]:
+        if mistake == "blank":
+            return {}
+        known = self.written.setdefault(question.exercise.model, {})
+        for kind in question.exercise.given:
+            known |= {entry: float(value) for entry, value in question.given_values(kind).items()}
+        if isinstance(question, TableQuestion):
+            entries = self._table(question, known, mistake)
+        elif isinstance(question, BestPath):
+            entries = self._path(question, known, mistake)
+        else:
+            entries = question.solution()
+            if mistake in ("slip", "misconception"):
+                slot = self.rng.choice(list(entries))
+                options = list(question.form.options.get(slot, ["0.123"]))
+                entries[slot] = self.rng.choice(options)
+        if mistake == "unreadable":
+            entries[self.rng.choice(list(entries))] = "see my notes"
+        return entries
+
+    def _table(
+        self, question: TableQuestion, known: dict[Entry, float], mistake: str | None
+    ) -> dict[Slot, str]:
+        problem, digits = question.problem, question.exercise.digits
+        right = [question.work.truth(entry) for entry in question.entries.values()]
+        ideas = [
+            idea
+            for idea in misconceptions(question.kind, problem.formulas)
+            if mistake == "misconception"
+            and list(map(Calculator(problem, idea), question.entries.values())) != right
+        ]
+        idea = self.rng.choice(ideas) if ideas else None
+        if idea:
+            self.misconceptions[question.exercise.name] = idea.name
+        slips = mistake == "slip" or (mistake == "misconception" and not idea)
+        slipped = self.rng.choice([s for s, v in zip(question.entries, right, strict=True) if v])
+        entries = {}
+        for slot, entry in question.entries.items():
+            value = Calculator(problem, idea, known, habit=self.habit, digits=digits)(entry)
+            if slips and slot == slipped:
+                factor = 1 + self.rng.choice((-1, 1)) * self.rng.uniform(0.03, 0.5)
+                value = self.habit.shorten(digits)(
+                    value * factor if value * factor < 1 else value / factor
+                )
+            if 0 <= value <= 1:
+                known[entry] = value
+            entries[slot] = f"{value:.{digits}g}".replace(".", self.decimal_mark)
+        return entries
+
+    def _path(
+        self, question: BestPath, known: dict[Entry, float], mistake: str | None
+    ) -> dict[Slot, str]:
+        values = Calculator(question.problem, known=known)
+        path = question.backtrack(values)
+        if mistake == "misconception":
+            path = [best[0] for best in question.maxima(values, "alpha_star")]
+            self.misconceptions[question.exercise.name] = "column_maxima"
+        elif mistake == "slip":
+            t = self.rng.randrange(len(path))
+            path[t] = self.rng.choice([s for s in question.problem.states if s != path[t]])
+        return {(0, column): state for column, state in enumerate(path)}

@@ -1,0 +1,48 @@
+"""Our steps in nbgrader's `generate_assignment`, and so behind formgrader's Generate button."""
+
+from pathlib import Path
+from typing import Any
+
+from nbformat import NotebookNode
+from nbgrader import preprocessors
+from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
+from traitlets.config import Config
+
+from hmmcourse.exercises import pools
+from hmmcourse.exercises.source import Source
+
+Resources = dict[str, Any]
+
+
+def configure(c: Config) -> None:
+    """Call this from a course's nbgrader_config.py."""
+    stock = GenerateAssignment.preprocessors.default()
+    steps = [KeepBlanks if step is preprocessors.ClearSolutions else step for step in stock]
+    c.GenerateAssignment.preprocessors = [ExpandExercises, *steps]
+    c.CourseDirectory.ignore = [*CourseDirectory.ignore.default(), pools.FILE]
+
+
+class ExpandExercises(preprocessors.NbGraderPreprocessor):
+    """Replaces each declaration with its cells, and freezes any variants that are missing."""
+
+    def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
+        path = Path(resources["metadata"]["path"], f"{resources['metadata']['name']}.ipynb")
+        converter = self.parent if hasattr(self.parent, "coursedir") else self.parent.parent
+        source = Source.load(Path(converter.coursedir.root), path, nb)
+        if source is None:
+            return nb, resources
+        for note in source.pools.freeze():
+            self.log.warning(note)
+        return source.notebook, resources
+
+
+class KeepBlanks(preprocessors.ClearSolutions):
+    """A declared exercise's answer cell is blank already, and a stub would wipe out its grid."""
+
+    def preprocess_cell(
+        self, cell: NotebookNode, resources: Any, cell_index: int
+    ) -> tuple[NotebookNode, Any]:
+        if cell.metadata.pop("blank", False):
+            return cell, resources
+        return super().preprocess_cell(cell, resources, cell_index)

@@ -1,0 +1,134 @@
+"""Makes an assignment's student version through nbgrader, once it has passed its checks."""
+
+import logging
+import re
+from contextlib import chdir
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbgrader.converters import GenerateAssignment
+from nbgrader.converters.base import NbGraderException
+from nbgrader.coursedir import CourseDirectory
+
+from hmmcourse.course import Course
+from hmmcourse.errors import CourseError
+from hmmcourse.exercises.source import Source
+from hmmcourse.grading.blueprint import Blueprint, Role
+from hmmcourse.grading.folder import read_folder
+from hmmcourse.grading.grader import Grader
+from hmmcourse.grading.registering import register
+from hmmcourse.sandbox import why_unavailable
+from hmmlib.exercises.paper import IDENTIFIER, answer_cell, identifier_cell
+
+TRIAL_IDENTIFIER = "instructor@example.org"
+LEFTOVERS = re.compile(
+    r"(BEGIN|END)[ _]*(SOLUTION|HIDDEN[ _]*TEST|MARK[ _]*SCHEME)|^\s*%+\s*exer\w*\s.*\bask\s*=",
+    re.IGNORECASE | re.MULTILINE | re.DOTALL,
+)
+SHORTEST_TELLTALE = 20
+"""A solution shorter than this, such as `return x`, may well stand elsewhere by chance."""
+
+
+def release(course: Course, assignment: str) -> list[str]:
+    """Writes `release/A`, and gives notes for the instructor. A refusal leaves it untouched."""
+    notes = []
+    for path in course.notebooks(assignment):
+        if source := Source.load(course.root, path):
+            notes += source.pools.freeze()
+    # Only the instructor's own code runs here, so it may run where isolation is not to be had.
+    with Grader(course, assignment, isolate=why_unavailable() is None) as grader:
+        _refuse_leaks(course, assignment, grader.blueprints)
+        _refuse_wrong_marks(grader)
+    register(course, assignment, grader.blueprints)
+    _generate(course, assignment)
+    return notes
+
+
+def _generate(course: Course, assignment: str) -> None:
+    directory = CourseDirectory(
+        config=course.config, root=str(course.root), assignment_id=assignment
+    )
+    log = logging.Logger(__name__, logging.ERROR)
+    converter = GenerateAssignment(directory, config=course.config, log=log, force=True)
+    # `register` has stored the cells, and unlike nbgrader it can do so after grading has begun.
+    converter.no_database = True
+    converter.preprocessors = [
+        step for step in converter.preprocessors if getattr(step, "__name__", "") != "SaveCells"
+    ]
+    try:
+        with chdir(course.root):
+            converter.start()
+    except NbGraderException as error:
+        raise CourseError(f"nbgrader could not release {assignment}: {error}") from None
+
+
+def _refuse_leaks(course: Course, assignment: str, blueprints: list[Blueprint]) -> None:
+    texts = {
+        f"cell {part.position + 1} of the student's {blueprint.name}.ipynb": part.released
+        for blueprint in blueprints
+        for part in blueprint.parts
+    }
+    ignored = [*course.directory.ignore, *(f"{b.name}.ipynb" for b in blueprints)]
+    files = read_folder(course.source(assignment), ignored, trusted=True).files
+    texts |= {name: path.read_text("utf-8", "replace") for name, path in files.items()}
+    solutions = {
+        part.grade_id: _removed(part.solution, part.released)
+        for blueprint in blueprints
+        for part in blueprint.answers
+    }
+    for place, text in texts.items():
+        if leftover := LEFTOVERS.search(text):
+            raise CourseError(
+                f'{assignment} was not released: {place} still holds "{leftover[0][:40].strip()}". '
+                "Check the spelling and the capitals of that line."
+            )
+        for name, solution in solutions.items():
+            if len(solution) >= SHORTEST_TELLTALE and solution in _removed(text, ""):
+                raise CourseError(
+                    f'{assignment} was not released: {place} holds the solution of "{name}".'
+                )
+
+
+def _removed(source: str, released: str) -> str:
+    """The code that is in the source and not in the released text, without comments or spaces."""
+    kept = {line.strip() for line in released.splitlines()}
+    lines = (line.partition("#")[0] for line in source.splitlines() if line.strip() not in kept)
+    return "".join("".join(lines).split())
+
+
+def _refuse_wrong_marks(grader: Grader) -> None:
+    for solved in (True, False):
+        with TemporaryDirectory() as scratch:
+            for blueprint in grader.blueprints:
+                _write_trial(blueprint, solved, Path(scratch))
+            graded = grader.grade("instructor", read_folder(Path(scratch), []))
+        for blueprint in grader.blueprints:
+            marked = graded.marked.notebooks[blueprint.name]
+            for part in blueprint.graded:
+                score = marked.scores[part.grade_id]
+                if part.role in (Role.TEST, Role.POINTS) and score != (
+                    part.points if solved else 0
+                ):
+                    whose = "own solution" if solved else "blank"
+                    raise CourseError(
+                        f"{grader.assignment} was not released: its {whose} earns "
+                        f'{score or 0:g} of {part.points:g} in "{part.grade_id}". '
+                        f"{marked.record.causes.get(part.grade_id, '')}".strip()
+                    )
+
+
+def _write_trial(blueprint: Blueprint, solved: bool, folder: Path) -> None:
+    """The notebook as a student would hand it in, with every answer right or with none."""
+    sources = {part.grade_id: part.solution for part in blueprint.answers} if solved else {}
+    if blueprint.marker:
+        paper = blueprint.marker.paper
+        sources[IDENTIFIER] = identifier_cell(paper.language, TRIAL_IDENTIFIER)
+        for name, question in paper.sitting(TRIAL_IDENTIFIER).questions.items():
+            sources[name] = answer_cell(name, question.form, question.solution() if solved else {})
+    cells = [
+        nbformat.NotebookNode(part.cell, source=sources.get(part.grade_id, part.released))
+        for part in blueprint.parts
+    ]
+    notebook = nbformat.v4.new_notebook(cells=cells, metadata=blueprint.metadata)
+    nbformat.write(notebook, folder / f"{blueprint.name}.ipynb")

@@ -1,0 +1,9 @@
+"""Gives nbgrader and formgrader this course's exercises, marking and feedback page."""
+
+from hmmcourse.exercises import steps
+from hmmcourse.grading import plugins
+
+c = get_config()  # noqa: F821
+c.CourseDirectory.course_id = "hmm"
+steps.configure(c)
+plugins.configure(c)

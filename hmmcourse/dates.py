@@ -37,7 +37,8 @@ def _spelled(text: str) -> date:
     year_first = re.match(r"\d{4}[-/.](\d+)", text)
     if year_first and int(year_first[1]) > 12:
         raise ValueError(f'"{text}" has no month {year_first[1]}')  # the parser would swap them
-    for order in ("YMD",) if year_first else ("DMY", "MDY"):
+    numeric_month = re.search(r"\d\W+\d+\W+\d", re.sub(r"\d+(:\d\d)+", "", plain))
+    for order in ["YMD"] if year_first else ["DMY", "MDY"] if numeric_month else ["DMY"]:
         found = _parser(order).get_date_data(plain if len(text) <= LONGEST_DATE else "")
         if found.date_obj:
             readings.add(found.date_obj if found.period == "time" else found.date_obj.date())

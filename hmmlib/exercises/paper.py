@@ -60,7 +60,7 @@ class Paper:
         """JSON without the answers. Only keys that differ from their defaults are written."""
         default = asdict(Exercise("", ""))
         exercises = [
-            {k: v for k, v in asdict(replace(e, answers=())).items() if v != default[k]}
+            {k: v for k, v in asdict(replace(e, answers=())).items() if v not in (default[k], [])}
             for e in self.exercises
         ]
         document = {"format": FORMAT, **asdict(self), "exercises": exercises}

@@ -1,0 +1,37 @@
+# Each target sets up what it needs in .venv, from Python 3.11 or later alone.
+PYTHON ?= python3
+VENV := .venv/bin/python
+INSTALL := $(VENV) -m uv pip install --quiet --python $(VENV) --constraints constraints.txt
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: lab install test lint pins
+
+lab: install
+	$(VENV) -m hmmcourse lab
+
+install: .venv/installed
+
+test: .venv/installed-dev
+	$(VENV) -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile -ra
+
+lint: .venv/installed-dev
+	$(VENV) -m ruff check
+	$(VENV) -m ruff format --check
+	$(VENV) -m mypy
+
+pins: .venv/bin/uv
+	$(VENV) -m uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--quiet --no-header --no-annotate --output-file constraints.txt
+
+.venv/bin/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: try make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(VENV) -m pip install --quiet --constraint constraints.txt uv
+
+.venv/installed: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | .venv/bin/uv
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/installed

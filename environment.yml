@@ -1,0 +1,18 @@
+# From this folder: micromamba create --file environment.yml  (or conda env create)
+name: hmm-workbook
+channels:
+  - conda-forge
+dependencies:
+  - python>=3.11,<3.14
+  - ipywidgets>=8.1
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.8
+  - nbgrader>=0.9.5,<0.10
+  - nbval
+  - networkx>=3.3
+  - numba>=0.60
+  - numpy>=2.0
+  - scipy>=1.13
+  - pip
+  - pip:
+      - --editable .

@@ -12,7 +12,8 @@ from hmmlib.inference.each import Each
 from hmmlib.inference.online import OnlineFilter
 from hmmlib.inference.paths import Explanation, Sample
 from hmmlib.inference.solver import Solver
-from hmmlib.models.observations import BLOCK, Names, encode, encode_blocks, encode_each
+from hmmlib.models.batches import encode_each
+from hmmlib.models.observations import BLOCK, Names, encode, encode_blocks
 from hmmlib.models.parameters import Parameters
 from hmmlib.recursions import Stream
 from hmmlib.tables.grid import side_by_side
@@ -138,7 +139,7 @@ class HMM:
     def likelihood(self, obs: Any) -> float:
         """P(observations) = Σ_i α(i, T). Raises UnderflowError if no float is that small."""
         seen = encode(obs, self.symbols)
-        if self.solver.is_lecture_sized(len(seen)):
+        if self.solver.is_lecture_sized(len(seen)) and self.solver.is_handwritten:
             return _likelihood(self.solver.exact_likelihood(seen))
         return _likelihood(from_log(self.log_likelihood(seen)))
 

@@ -23,6 +23,8 @@ from hmmlib.tables.values import ExactValues, FloatValues, LogValues, Values, Wi
 EXACT_STEPS = 128
 EXACT_PRODUCTS = 4096
 EXACT_BITS = 20_000
+
+ROUND_STEPS = 16
 LARGEST_WRITTEN_DENOMINATOR = 10**9
 
 MAX_STEPS_AHEAD = 10_000_000
@@ -52,7 +54,8 @@ class Solver:
         return sum(math.lcm(*denominators).bit_length() for denominators in self._denominators)
 
     @cached_property
-    def _is_handwritten(self) -> bool:
+    def is_handwritten(self) -> bool:
+        """Whether its probabilities are short, unlike those of a learned or random model."""
         return max(map(max, self._denominators)) <= LARGEST_WRITTEN_DENOMINATOR
 
     def is_lecture_sized(self, steps: int) -> bool:
@@ -90,8 +93,9 @@ class Solver:
         floats = self._floats(kind, seen, codes, ahead)
         if not self.is_lecture_sized(len(codes)):
             return FloatValues(floats, partial(self._careful, kind, codes, ahead))
-        # No one expects round numbers of a learned or random model, so its floats need not wait.
-        return ExactValues(len(floats), exact, None if self._is_handwritten else floats)
+        # Where no one expects round numbers, the floats need not wait for the fractions.
+        may_be_round = len(codes) <= ROUND_STEPS and self.is_handwritten
+        return ExactValues(len(floats), exact, None if may_be_round else floats)
 
     def _exact(self, kind: str, codes: Array, ahead: int) -> Array:
         model = self.exact

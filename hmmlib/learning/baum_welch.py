@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Generator, Iterable, Mapping, Set
+from collections.abc import Generator
 from contextlib import closing
 from numbers import Real
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 
 from hmmlib.hmm import HMM
 from hmmlib.inference.solver import whole_number
-from hmmlib.models.observations import Names, encode_each
+from hmmlib.models.batches import encode_each, several
 from hmmlib.recursions import Counts, Trellis
 from hmmlib.tables.values import Floats
 
@@ -46,7 +46,7 @@ def baum_welch(
     iterations = whole_number(iterations, "iterations", 0, MAX_ITERATIONS)
     if not (isinstance(tolerance, Real) and tolerance >= 0):
         raise ValueError(f"the tolerance must be a number, 0 or more, not {tolerance!r}.")
-    seen, bounds = encode_each(_several(sequences, model.symbols), model.symbols)
+    seen, bounds = encode_each(several(sequences, model.symbols), model.symbols)
     trellis = best = model.solver.trellis
     curve: list[float] = []
     converged = False
@@ -85,25 +85,6 @@ def reestimated(trellis: Trellis, counts: Counts) -> Trellis:
 def shares(counts: Floats, otherwise: Floats) -> Floats:
     totals = counts.sum(axis=-1, keepdims=True)
     return np.divide(counts, totals, out=otherwise.copy(), where=totals > 0)
-
-
-def _several(sequences: Any, symbols: tuple[str, ...]) -> Any:
-    """One sequence on its own becomes a list of one."""
-    if isinstance(sequences, Set | Mapping) or not isinstance(sequences, Iterable):
-        return sequences
-    if isinstance(sequences, np.ndarray) and sequences.dtype.kind in "iuf":
-        return [sequences] if sequences.shape[1:] in ((), (1,)) else sequences
-    if isinstance(sequences, str | bytes | Names):
-        return [sequences]
-    items, names = list(sequences), set(symbols)
-    letters = any(len(name) == 1 for name in names)
-
-    def is_symbol(item: Any) -> bool:
-        if isinstance(item, str):
-            return len(item) == 1 or item in names or not letters
-        return not isinstance(item, Iterable)
-
-    return [items] if items and all(map(is_symbol, items)) else items
 
 
 def _rounds(

@@ -170,39 +170,3 @@ def _hint(block: Any, item: Any, lookup: Lookup) -> str:
     if isinstance(item, str) and (item.lower() in lookup or item.upper() in lookup):
         return " Capital and small letters differ."
     return ""
-
-
-def encode_each(sequences: Any, alphabet: tuple[str, ...]) -> tuple[Names, Codes]:
-    """Several sequences end to end, and the bounds between them."""
-    if isinstance(sequences, str | Set | Mapping) or not isinstance(sequences, Iterable):
-        raise ObservationError(f"give a list of sequences, not {sequences!r:.60}.")
-    sequences = sequences if isinstance(sequences, np.ndarray) else list(sequences)
-    if not len(sequences):
-        raise ObservationError("there are no sequences: give at least one.")
-    try:
-        joined, lengths = _end_to_end(sequences)
-        seen = encode(joined, alphabet)
-        bounds = np.concatenate([[0], np.cumsum(lengths)])
-        if lengths.all() and bounds[-1] == len(seen):
-            return seen, bounds
-    except (TypeError, ValueError):
-        pass  # one at a time is slower, but takes any mixture and says which sequence is wrong
-    parts = []
-    for number, sequence in enumerate(sequences, 1):
-        try:
-            parts.append(encode(sequence, alphabet).codes)
-        except ObservationError as error:
-            raise ObservationError(f"in sequence {number}, {error}") from None
-    return Names(np.concatenate(parts), alphabet), np.cumsum([0, *map(len, parts)])
-
-
-def _end_to_end(sequences: Any) -> tuple[Any, Codes]:
-    if isinstance(sequences, np.ndarray) and sequences.ndim == 2:
-        return sequences.ravel(), np.full(len(sequences), sequences.shape[1])
-    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
-    kinds = set(map(type, sequences))
-    if kinds == {np.ndarray}:
-        return np.concatenate(sequences, casting="no"), lengths
-    if kinds <= {list, tuple}:
-        return chain.from_iterable(sequences), lengths
-    return "".join(sequences), lengths

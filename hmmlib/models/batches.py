@@ -1,0 +1,67 @@
+"""Several sequences of names, held end to end as one array of codes."""
+
+from collections.abc import Iterable, Mapping, Set
+from itertools import chain
+from typing import Any
+
+import numpy as np
+
+from hmmlib.errors import ObservationError
+from hmmlib.models.observations import Codes, Names, encode
+
+
+def several(sequences: Any, symbols: tuple[str, ...]) -> Any:
+    """One sequence on its own becomes a list of one."""
+    if isinstance(sequences, Set | Mapping) or not isinstance(sequences, Iterable):
+        return sequences
+    if isinstance(sequences, np.ndarray) and sequences.dtype.kind in "iuf":
+        return [sequences] if sequences.shape[1:] in ((), (1,)) else sequences
+    if isinstance(sequences, str | bytes | Names):
+        return [sequences]
+    items, names = list(sequences), set(symbols)
+    letters = any(len(name) == 1 for name in names)
+
+    def is_symbol(item: Any) -> bool:
+        if isinstance(item, str):
+            return len(item) == 1 or item in names or not letters
+        return not isinstance(item, Iterable)
+
+    return [items] if items and all(map(is_symbol, items)) else items
+
+
+def encode_each(
+    sequences: Any, alphabet: tuple[str, ...], kind: str = "symbol"
+) -> tuple[Names, Codes]:
+    """Several sequences end to end, and the bounds between them."""
+    if isinstance(sequences, str | Set | Mapping) or not isinstance(sequences, Iterable):
+        raise ObservationError(f"give a list of sequences, not {sequences!r:.60}.")
+    sequences = sequences if isinstance(sequences, np.ndarray) else list(sequences)
+    if not len(sequences):
+        raise ObservationError("there are no sequences: give at least one.")
+    try:
+        joined, lengths = _end_to_end(sequences)
+        seen = encode(joined, alphabet, kind)
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        if lengths.all() and bounds[-1] == len(seen):
+            return seen, bounds
+    except (TypeError, ValueError):
+        pass  # one at a time is slower, but takes any mixture and says which sequence is wrong
+    parts = []
+    for number, sequence in enumerate(sequences, 1):
+        try:
+            parts.append(encode(sequence, alphabet, kind).codes)
+        except ObservationError as error:
+            raise ObservationError(f"in sequence {number}, {error}") from None
+    return Names(np.concatenate(parts), alphabet), np.cumsum([0, *map(len, parts)])
+
+
+def _end_to_end(sequences: Any) -> tuple[Any, Codes]:
+    if isinstance(sequences, np.ndarray) and sequences.ndim == 2:
+        return sequences.ravel(), np.full(len(sequences), sequences.shape[1])
+    lengths = np.fromiter(map(len, sequences), np.int64, len(sequences))
+    kinds = set(map(type, sequences))
+    if kinds == {np.ndarray}:
+        return np.concatenate(sequences, casting="no"), lengths
+    if kinds <= {list, tuple}:
+        return chain.from_iterable(sequences), lengths
+    return "".join(sequences), lengths

@@ -5,7 +5,6 @@ from html import escape
 from typing import Any
 
 import ipywidgets
-import numpy as np
 
 from hmmlib.words import say
 
@@ -61,7 +60,7 @@ def control(name: str, choices: Any, start: Any) -> ipywidgets.Widget:
     if isinstance(choices, tuple):
         # Not a FloatSlider, whose read-out takes a typed 0,45 for 0.
         low, high, step = (*choices, 1)[:3]
-        choices = np.arange(low, high + step / 2, step).round(10).tolist()
+        choices = [round(low + i * step, 10) for i in range(int((high - low) / step + 1e-9) + 1)]
     named = all(isinstance(choice, str) for choice in choices)
     kind = ipywidgets.Dropdown if named else ipywidgets.SelectionSlider
-    return kind(options=choices, value=choices[0] if start is None else start, **look)
+    return kind(options=choices, value=start if start in choices else choices[0], **look)

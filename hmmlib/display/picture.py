@@ -68,9 +68,10 @@ def figure(width: float = 6.4, height: float = 2.6, **grid: Any) -> tuple[Figure
     """A matplotlib figure and its axes, in the workbook's style. `grid` is as in `subplots`."""
     import matplotlib
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     style: Any = {
-        "axes.prop_cycle": matplotlib.rcsetup.cycler(color=COLOURS),
+        "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.titlesize": "medium",

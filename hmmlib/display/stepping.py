@@ -1,31 +1,25 @@
 """The widget that fills a table entry by entry."""
 
-from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import ipywidgets
 
 from hmmlib.display.editor import Editor
+from hmmlib.display.lines import Lines, in_two_lines
 from hmmlib.display.panel import Panel
 from hmmlib.display.sequences import read_sequence, write_sequence
 from hmmlib.display.trellis import MOST_COLUMNS, MOST_ROWS, trellis
 from hmmlib.hmm import HMM
 from hmmlib.numerals import NumberFormat
-from hmmlib.tables.derivation import Derivation
 from hmmlib.tables.layout import table_grid
 from hmmlib.tables.table import Table
 from hmmlib.words import say
 
 
-@dataclass
-class Lines:
-    lines: list[str]
-
+class Status(Lines):
     def _repr_html_(self) -> str:
-        # A fixed least height keeps the page from jumping between steps.
-        text = "<br>".join(map(escape, self.lines))
-        return f'<div role="status" class="mathjax_ignore" style="min-height:4.8em">{text}</div>'
+        # A least height keeps the page from jumping between steps.
+        return f'<div role="status" style="min-height:4.5em">{super()._repr_html_()}</div>'
 
 
 class Stepper(Panel):
@@ -87,15 +81,9 @@ class Stepper(Panel):
         sources = dict.fromkeys(entry.table for entry in step.operands if entry.table != self.kind)
         return (
             trellis(table, step, filled=filled, language=self.language),
-            self.working(step),
+            Status([in_two_lines(step, self.style)]),
             *(trellis(table.related(kind), step, language=self.language) for kind in sources),
         )
-
-    def working(self, step: Derivation) -> Lines:
-        result = f"{'=' if self.style.is_exact(step.value) else '≈'} {self.style(step.value)}"
-        later = dict.fromkeys([f"= {step.formula}", f"= {step.numbers(self.style)}", result])
-        formula, *rest = later
-        return Lines([f"{step.label} {formula}", *rest])
 
     def trace_back(self, table: Table, count: int) -> tuple[object, ...]:
         path = list(table.path or ())[-count:]
@@ -103,4 +91,4 @@ class Stepper(Panel):
         lines = [self.say("best_end" if count == 1 else "follow", t=t, state=path[0])]
         if t == 1:
             lines += table_grid(table, language=self.language).notes[:-1]
-        return trellis(table, path=path, language=self.language), Lines(lines)
+        return trellis(table, path=path, language=self.language), Status(lines)

@@ -1,7 +1,7 @@
 """Learning when the states can be seen: count what happened, and divide."""
 
 import math
-from collections.abc import Iterable, Sized
+from collections.abc import Iterable
 from numbers import Real
 from typing import Any
 
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from hmmlib.chain import Chain
 from hmmlib.errors import ModelError, ObservationError
 from hmmlib.hmm import HMM
-from hmmlib.models.observations import encode
+from hmmlib.models.batches import encode_each, several
 from hmmlib.models.parameters import names_of
 from hmmlib.models.probabilities import as_fraction
 
@@ -87,24 +87,5 @@ def frequencies(counts: NDArray[Any], smoothing: float) -> NDArray[Any]:
 
 
 def read_all(sequences: Any, names: tuple[str, ...], kind: str) -> list[Codes]:
-    """One sequence or several."""
-    if not isinstance(sequences, Sized):
-        sequences = list(sequences)
-    if not holds_sequences(sequences, names):
-        return [encode(sequences, names, kind).codes]
-    codes = []
-    for number, sequence in enumerate(sequences, 1):
-        try:
-            codes.append(encode(sequence, names, kind).codes)
-        except ObservationError as error:
-            raise ObservationError(f"in sequence {number}: {error}") from None
-    return codes
-
-
-def holds_sequences(items: Any, names: tuple[str, ...]) -> bool:
-    """Whether the items are sequences, not names. A word is one where all names are letters."""
-    first = next(iter(items), None)
-    if isinstance(first, str):
-        spelt = not isinstance(items, str) and all(len(name) == 1 for name in names)
-        return spelt and any(isinstance(item, str) and len(item) > 1 for item in items)
-    return isinstance(first, Iterable)
+    seen, bounds = encode_each(several(sequences, names), names, kind)
+    return np.split(seen.codes, bounds[1:-1])

@@ -75,7 +75,7 @@ def test_two_traps_have_no_single_long_run():
 
 
 def test_prediction_starts_from_the_last_state():
-    assert np.asarray(ABC.predict("bc", 2)).tolist() == [
+    assert np.asarray(ABC.predict("ac", 2)).tolist() == [
         [0, 0, 1],
         [0, 0.5, 0.5],
         [0.15, 0.6, 0.25],

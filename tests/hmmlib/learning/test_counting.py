@@ -50,7 +50,7 @@ def test_many_states():
 
 
 def test_errors_name_the_place():
-    with pytest.raises(ObservationError, match="sequence 2: unknown state 'z' at position 3"):
+    with pytest.raises(ObservationError, match="sequence 2, unknown state 'z' at position 3"):
         count_chain(["ab", "abz"], "ab")
     with pytest.raises(ObservationError, match="sequence 1 has 2 states but 3 observations"):
         count_hmm("ab", "xxx", "ab", "x")

@@ -1,0 +1,65 @@
+"""The working behind a path's probability, written out factor by factor."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate, product
+from math import prod
+from operator import mul
+from typing import Any
+
+from hmmlib import HMM, Chain
+from hmmlib.numerals import DEFAULT_FORMAT
+from hmmlib.tables.expressions import Parameter, label, leaves
+from hmmlib.tables.formulas import Formulas
+from hmmlib.tables.grid import HIGHLIGHT, Cell, Grid
+from hmmlib.tables.table import parameter_value
+
+from . import show
+
+MOST_PATHS = 4096
+
+
+def factors(model: HMM | Chain, path: Any, observations: Any = None) -> dict[str, Fraction]:
+    """Each probability that a path uses, by name. A chain has no observations."""
+    seen = [None] * len(path) if observations is None else list(observations)
+    formula = Formulas(model.states, model.parameters.symbols, seen).joint(list(path), len(path))
+    letter = "X" if isinstance(model, Chain) else "H"
+    return {
+        label(leaf, len(path)).replace("(H", f"({letter}").replace("|H", f"|{letter}"): (
+            parameter_value(model.parameters, leaf)
+        )
+        for leaf in leaves(formula)
+        if isinstance(leaf, Parameter)
+    }
+
+
+def story(model: HMM | Chain, path: Any, observations: Any = None) -> Grid:
+    named = factors(model, path, observations)
+    rows = zip(named, named.values(), accumulate(named.values(), mul), strict=True)
+    return show.table(["event", "probability", "product so far"], rows)
+
+
+def line(model: HMM | Chain, path: Any, observations: Any = None) -> str:
+    named = factors(model, path, observations)
+    value = prod(named.values(), start=Fraction(1))
+    numbers = " × ".join(map(DEFAULT_FORMAT, named.values()))
+    sign = "=" if DEFAULT_FORMAT.is_exact(value) else "≈"
+    return f"{' '.join(named)}\n= {numbers} {sign} {DEFAULT_FORMAT(value)}"
+
+
+def ranking(model: HMM, guess: Sequence[Any], observations: Sequence[Any]) -> Grid:
+    """The best few paths, and where a guess stands among them all."""
+    model.joint(guess, observations)  # says what is wrong with a guess that does not fit
+    if len(model.states) ** len(observations) > MOST_PATHS:
+        raise ValueError(f"That makes more than {MOST_PATHS} paths. Try a shorter message.")
+    paths = product(model.states, repeat=len(observations))
+    chances = {path: model.joint(path, observations) for path in paths}
+    total = sum(chances.values()) or 1
+    ranks, cells = [], []
+    for rank, path in enumerate(sorted(chances, key=lambda path: -chances[path]), 1):
+        yours = path == tuple(guess)
+        if rank <= 4 or yours:
+            texts = " ".join(path), show.written(chances[path], 7), f"{chances[path] / total:.1%}"
+            ranks.append(f"{'your guess: ' if yours else ''}{rank} of {len(chances)}")
+            cells.append([Cell(text, style=HIGHLIGHT if yours else "") for text in texts])
+    return Grid("", [["rank", "path", "joint probability", "share of the total"]], ranks, cells)

@@ -1,0 +1,56 @@
+"""What every chapter owes its reader."""
+
+import re
+
+import nbformat
+import pytest
+
+from tests.course.chapters import CHAPTERS, COURSE, NOTEBOOKS, name
+
+
+def prose(notebook):
+    cells = nbformat.read(notebook, 4).cells
+    return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+
+
+def outputs(notebook):
+    return [
+        output for cell in nbformat.read(notebook, 4).cells for output in cell.get("outputs", [])
+    ]
+
+
+def test_the_index_lists_all_fourteen_chapters():
+    assert [int(chapter.name[:2]) for chapter in CHAPTERS] == list(range(1, 15))
+    index = prose(COURSE / "index.ipynb")
+    assert [chapter.name for chapter in CHAPTERS if f"({chapter.name})" not in index] == []
+
+
+@pytest.mark.parametrize("notebook", NOTEBOOKS, ids=name)
+def test_links_lead_somewhere(notebook):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+\.\w+)[#)]", prose(notebook))
+    assert targets
+    assert [target for target in targets if not (COURSE / target).exists()] == []
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=name)
+def test_a_chapter_reads_without_a_kernel(chapter):
+    shown = outputs(chapter)
+    html = "".join(output.get("data", {}).get("text/html", "") for output in shown)
+    images = re.findall(r"<img [^>]*>", html)
+    assert images
+    assert all(re.search(r'alt="[^"]{15}', image) for image in images)
+    assert not any(output.output_type == "error" for output in shown)
+    assert "widget-view" not in str(shown)
+    assert chapter.stat().st_size < 400_000
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS, ids=name)
+def test_a_chapter_has_self_checks_and_escapes_no_comparison(chapter):
+    assert "## Check yourself" in prose(chapter)
+    assert "<summary>Solution</summary>" in prose(chapter)
+    assert not re.search("nbval[-_]", chapter.read_text(encoding="utf-8"), re.IGNORECASE)
+
+
+@pytest.mark.parametrize("chapter", CHAPTERS[:5], ids=name)
+def test_the_channel_leaves_no_computed_number_in_prose(chapter):
+    assert re.findall(r"\d\.\d{3,}", prose(chapter)) == []

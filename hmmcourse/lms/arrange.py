@@ -62,7 +62,7 @@ def arrange(files: Files, expected: Expected) -> tuple[Files, list[str]]:
         if not versions:
             problems.append(f"there is no {name}, only: {_listed(list(files))}")
             continue
-        best = max(reversed(versions), key=lambda path: path.name == name)
+        best = versions[0] if len(versions) == 1 else _fullest(versions, files, name, blank)
         chosen[best] = name
         if len(versions) > 1:
             problems.append(f"{len(versions)} versions of {name}: {_listed(versions)}; took {best}")
@@ -94,11 +94,17 @@ def _versions(paths: list[PurePosixPath], files: Files, blank: bytes) -> list[Pu
     return [path for path in paths if path in distinct.values()]
 
 
-def _cells(data: bytes) -> object:
+def _fullest(paths: list[PurePosixPath], files: Files, name: str, blank: bytes) -> PurePosixPath:
+    """The version with most cells typed in, then the one with the right name, then the last."""
+    given = set(_cells(blank))
+    return max(reversed(paths), key=lambda p: (len(set(_cells(files[p])) - given), p.name == name))
+
+
+def _cells(data: bytes) -> tuple[str | bytes, ...]:
     try:
         return tuple("".join(cell["source"]) for cell in json.loads(data)["cells"])
     except (ValueError, KeyError, TypeError, RecursionError):
-        return data
+        return (data,)
 
 
 def _looks_like_json(data: bytes) -> bool:

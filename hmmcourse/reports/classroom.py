@@ -138,7 +138,7 @@ def _misconceptions(results: list[Result], language: str) -> list[tuple[str, int
         for mark in result.marks:
             for key in mark.facts.get("misconceptions", ()):
                 students[key].add(result.student)
-                places[key].add(mark.grade_id)
+                places[key].add(mark.facts.get("title") or mark.grade_id)
     keys = sorted(students, key=lambda key: (-len(students[key]), key))
     return [
         (say(f"misconceptions.{k}", language), len(students[k]), sorted(places[k])) for k in keys

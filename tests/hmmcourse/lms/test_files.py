@@ -21,6 +21,8 @@ from tests.hmmcourse.lms.samples import (
     TWO,
     collect,
     files_in,
+    rows_of,
+    run,
     zipped,
 )
 
@@ -146,3 +148,16 @@ def test_any_names_give_distinct_portable_paths(names):
     for name in names:
         origin = systems.origin(name, {"12"})
         assert origin is None or name.endswith(origin.file)
+
+
+def test_what_collect_finds_without_doubt_is_graded_without_review(root):
+    members = {
+        f"Student_{number}_assignsubmission_file/{name}": data
+        for number, (files, _) in enumerate(CLEAR.values())
+        for name, data in files.items()
+    }
+    collect(members, None)
+    run("grade", "a1", "--no-isolation", "--jobs", 1)
+    status = rows_of((root / "reports/a1/status.csv").read_text(encoding="utf-8-sig"))
+    assert [row for row in status[1:] if row[1:3] != ["graded", "8"]] == []
+    assert len(status) == len(CLEAR) + 1

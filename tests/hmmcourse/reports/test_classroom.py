@@ -40,8 +40,8 @@ def test_the_page_counts_the_class():
     assert texts(page, "figure td") == ["75%", "25%"]
     assert texts(page, "figure th[scope=col]") == ["1", "#2"]
     assert texts(page, "#misconceptions tr")[1:] == [
-        "Transitions transposed 2 (50%) alpha",
-        "Emission left out 1 (25%) alpha",
+        "Transitions transposed 2 (50%) α",
+        "Emission left out 1 (25%) α",
     ]
 
 

@@ -1,0 +1,1 @@
+"""A simulated class, to try the whole week without real students."""

@@ -1,0 +1,132 @@
+"""The bundle, and starting JupyterLab as a student and as staff."""
+
+import ast
+import json
+import os
+import subprocess
+import sys
+import time
+import tomllib
+import urllib.request
+import zipfile
+from contextlib import contextmanager
+from importlib.metadata import packages_distributions
+from pathlib import Path
+
+import pytest
+
+from hmmcourse.bundle import student_project, write_bundle
+from hmmcourse.errors import CourseError
+from hmmcourse.scaffold import new_course
+from tests.hmmcourse.lms.samples import files_in
+
+
+@pytest.fixture
+def root(tmp_path):
+    new_course(tmp_path / "cours")
+    return tmp_path / "cours"
+
+
+def unpack(root, folder):
+    with zipfile.ZipFile(write_bundle(root)) as bundle:
+        bundle.extractall(folder)
+    (top,) = folder.iterdir()
+    return top
+
+
+@contextmanager
+def served(command, folder, runtime):
+    """Starts a JupyterLab on a free port of loopback, and gives a way to get its pages."""
+    options = ["--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"]
+    names = ("JUPYTER_RUNTIME_DIR", "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR")
+    environment = os.environ | dict.fromkeys(names, str(runtime))
+    environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    server = subprocess.Popen([*command, *options], cwd=folder, env=environment)
+    try:
+        deadline = time.monotonic() + 600
+        while not list(runtime.glob("jpserver-*-open.html")):
+            assert server.poll() is None and time.monotonic() < deadline
+            time.sleep(0.2)
+        info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        opener.addheaders = [("Authorization", f"token {info['token']}")]
+        yield lambda path: opener.open(info["url"] + path, timeout=60)
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def test_the_bundle_holds_the_students_side_alone(root, tmp_path):
+    (root / "private").mkdir()
+    (root / "private" / "secret").write_text("a1b2c3-secret")
+    (root / "course" / ".env").write_text("a1b2c3-secret")
+    top = unpack(root, tmp_path / "unpacked")
+    files = files_in(top)
+    expected = {"course", "release", "hmmlib", "pyproject.toml", "start.py", "README.md"}
+    assert {name.split("/")[0] for name in files} - {"LICENSE"} == expected
+    assert files_in(top / "release") == files_in(root / "release")
+    for secret in (b"a1b2c3-secret", b"BEGIN SOLUTION", b"HIDDEN TESTS", b"import hmmcourse"):
+        assert not [name for name, data in files.items() if secret in data]
+
+
+def test_a_new_edition_never_unpacks_over_the_last(root, tmp_path):
+    first = write_bundle(root).read_bytes()
+    assert write_bundle(root).read_bytes() == first
+    before = unpack(root, tmp_path / "before")
+    (root / "course.toml").write_text('language = "fr"')
+    after = unpack(root, tmp_path / "after")
+    assert before.name != after.name
+    assert "Devoirs" in (after / "README.md").read_text(encoding="utf-8")
+
+
+def test_a_solution_or_a_link_is_refused(root):
+    (root / "release" / "key.py").write_text("### BEGIN SOLUTION")
+    with pytest.raises(CourseError, match="key.py holds a solution"):
+        write_bundle(root)
+    (root / "course" / "link").symlink_to(root / "course.toml")
+    with pytest.raises(CourseError, match="is a link"):
+        write_bundle(root)
+    assert not (root / "bundle").exists()
+
+
+def test_hmmlib_imports_none_of_the_staffs_dependencies(tmp_path):
+    student_project(tmp_path)
+    project = tomllib.loads((tmp_path / "pyproject.toml").read_text())["project"]
+    declared = {line.split(">")[0].split("=")[0].lower() for line in project["dependencies"]}
+    assert not declared & {"nbgrader", "click", "python-pptx"}
+    # ipywidgets and numba bring these.
+    available = declared | {"ipython", "traitlets", "llvmlite"}
+    imported = set()
+    for path in tmp_path.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                imported.add(node.module.split(".")[0])
+    owners = packages_distributions()
+    foreign = imported - sys.stdlib_module_names - {"hmmlib"}
+    assert {owners.get(name, [name])[0].lower() for name in foreign} <= available
+
+
+def test_a_student_starts_from_the_zip_alone(root, tmp_path):
+    """Installs from the package index into a fresh environment."""
+    top = unpack(root, tmp_path / "Téléchargements de Zoë")
+    with served([sys.executable, top / "start.py"], tmp_path, tmp_path / "runtime") as get:
+        assert get("").url.rstrip("?").endswith("/lab/tree/course/index.ipynb")
+        assert json.load(get("api/contents/release/a1/a1.ipynb"))["type"] == "notebook"
+    check = """
+import importlib.util, nbformat, nbclient
+assert not any(map(importlib.util.find_spec, ["hmmcourse", "nbgrader", "pptx"]))
+for folder, name in [("release/a1", "a1"), ("course", "02-alpha-and-filtering")]:
+    notebook = nbformat.read(f"{folder}/{name}.ipynb", 4)
+    notebook.cells = [c for c in notebook.cells if not c.metadata.get("nbgrader", {}).get("grade")]
+    nbclient.execute(notebook, cwd=folder)
+"""
+    subprocess.run([top / ".venv/bin/python", "-I", "-c", check], cwd=top, check=True)
+
+
+def test_lab_serves_the_courses_root_from_any_of_its_folders(root, tmp_path):
+    command = [sys.executable, "-m", "hmmcourse", "lab"]
+    with served(command, root / "course" / "models", tmp_path / "runtime") as get:
+        assert get("").url.rstrip("?").endswith("/lab/tree/course/index.ipynb")
+        assert json.load(get("api/contents/course.toml"))["type"] == "file"

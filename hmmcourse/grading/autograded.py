@@ -42,11 +42,14 @@ def as_marked(
     notebook["metadata"]["hmmcourse"] = {"inputs": inputs}
     hidden_test_has_run, count = False, 0
     for placed, cell in zip(cells, notebook["cells"], strict=True):
-        part, ours = placed.part, {}
+        part = placed.part
+        ours: dict[str, Any] = {}
         if part and part.role != Role.ANSWER and not placed.is_written:
             ours["shown"] = with_pictures_inline(part.released, part.cell.get("attachments"))
             hidden_test_has_run |= placed in run and part.source != part.released
-        if cell["cell_type"] != "code":
+        if blueprint.marker and part and part.role == Role.LOCKED and _is_folded(cell):
+            cell["source"], ours["shown"] = "", ""  # the pool of variants: large, and for no reader
+        elif cell["cell_type"] != "code":
             if part and "shown" in ours:
                 cell["source"] = with_pictures_inline(part.source, part.cell.get("attachments"))
             else:
@@ -73,6 +76,10 @@ def write_autograded(
         shutil.copyfile(path, folder / name)
     for name, notebook in notebooks.items():
         write_whole(folder / f"{name}.ipynb", json.dumps(notebook).encode())
+
+
+def _is_folded(cell: dict[str, Any]) -> bool:
+    return cell["metadata"].get("jupyter", {}).get("source_hidden", False)
 
 
 def _cell(number: int, placed: Placed) -> dict[str, Any]:

@@ -13,6 +13,7 @@ import nbformat
 from nbformat import NotebookNode
 from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import ValidationError
 from nbgrader.preprocessors import SaveCells
 from traitlets.utils.importstring import import_item
 
@@ -71,7 +72,10 @@ class Blueprint:
         except CourseError:
             raise
         except Exception as error:
-            raise CourseError(f"{path} cannot be made into an assignment: {error}") from error
+            # nbgrader replaces the message that names a faulty cell with a general one.
+            cause = error.__context__ if isinstance(error, ValidationError) else None
+            message = f"{path} cannot be made into an assignment: {cause or error}"
+            raise CourseError(message) from error
         self.metadata: dict[str, Any] = {
             key: master.metadata[key]
             for key in ("kernelspec", "language_info")

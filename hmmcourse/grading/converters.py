@@ -35,7 +35,7 @@ class MarkSubmission(NbGraderPreprocessor):
     isolate = Bool(True, help="False runs students' code with your own rights.").tag(config=True)
 
     def preprocess(self, nb: NotebookNode, resources: Resources) -> tuple[NotebookNode, Resources]:
-        course = Course(self.parent.parent.coursedir, self.config)
+        course = _course(self.parent)
         assignment, student, name = _names(resources)
         with (
             one_grader_at_a_time(course, assignment),
@@ -69,11 +69,16 @@ class FeedbackExporter(Exporter):
     def from_notebook_node(  # type: ignore[override]
         self, nb: NotebookNode, resources: Any = None, **_: Any
     ) -> tuple[str, Resources]:
-        course = Course(self.parent.coursedir, self.config)
+        course = _course(self)
         assignment, student, name = _names(resources)
         (result,) = load_results(course, assignment, student)
         page = feedback_pages(course, result)[f"{name}.html"]
         return page, {**resources, "output_extension": ".html"}
+
+
+def _course(exporter: Any) -> Course:
+    converter = exporter.parent
+    return Course(converter.coursedir, converter.config)
 
 
 def _names(resources: Resources) -> tuple[str, str, str]:

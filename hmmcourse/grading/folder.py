@@ -46,7 +46,8 @@ class Folder:
 
 def read_folder(path: Path, ignore: Sequence[str], *, trusted: bool = False) -> Folder:
     """Lists a folder, which need not exist. Only the instructor's own is `trusted`."""
-    folder, contents, size = Folder(), {}, 0
+    folder, size = Folder(), 0
+    contents: dict[str, str] = {}
     patterns = [*ignore, *CLUTTER]
     waiting = [(path, "")] if path.is_dir() else []
     while waiting and not folder.too_large:

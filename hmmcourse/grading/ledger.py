@@ -53,7 +53,7 @@ class Ledger:
             self._save_notebook(name, row["id"], notebook, resubmitted)
 
     def set_alert(self, name: str, key: str, record: Record, kind: str, cause: str) -> None:
-        """Raises, rewords or (with no cause) withdraws one kind of alert on a submitted notebook."""
+        """Raises, rewords or (with no cause) withdraws one kind of alert on a notebook."""
         grades = self._rows_by_cell(GRADES, name, key)
         if not grades:
             return

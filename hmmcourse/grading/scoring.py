@@ -8,7 +8,7 @@ from hmmcourse.sandbox import CellResult, Ending
 
 NUMPY_VALUE = re.compile(r"(?:np\.\w+|array)\(([^,()]+)(?:, dtype=\w+)?\)")
 FALSE = ("False", "np.False_", "array(False)")
-WARNING = re.compile(r"^.+:\d+: \w*Warning: .*(?:\n.*)*?(?:\n  .*|\Z)", re.MULTILINE)
+WARNING = re.compile(r"^.+:\d+: \w*Warning: .*(?:(?:\n.*){0,30}?\n  .*)?", re.MULTILINE)
 REPORTS_ON_STDERR = re.compile(r"\bstderr\b|\bwarn(ing)?\(|\b(logging|logger|log)\.error\(")
 
 

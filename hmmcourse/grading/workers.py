@@ -9,7 +9,7 @@ import os
 import signal
 import sys
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from contextlib import AbstractContextManager, suppress
 from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
@@ -31,7 +31,7 @@ def usable_cores() -> int:
 
 def spread(
     work: Callable[[Shared, Task], Answer], shared: Shared, tasks: Sequence[Task], jobs: int
-) -> Iterator[tuple[Task, Answer | WorkerFailed]]:
+) -> Generator[tuple[Task, Answer | WorkerFailed], None, None]:
     """Each worker enters `shared` once. A CourseError in any task ends them all."""
     context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
     waiting = list(reversed(tasks))

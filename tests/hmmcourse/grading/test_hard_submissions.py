@@ -223,10 +223,11 @@ def graded(new_course, listener):
         course.submit(name, copy.deepcopy(files))
     source, database = str(course.root / "source/a1/a1.ipynb"), str(course.root / "gradebook.db")
     victim = str(course.root / "submitted/correct/a1/a1.ipynb")
+    sql = "create table x(y)"
     steal = f"import json\nexec(''.join(json.load(open({source!r}))['cells'][3]['source']))"
     course.submit("reads-source", correct().write("step", steal))
     for name, cell in {
-        "writes-gradebook": f"import sqlite3\nsqlite3.connect({database!r}).execute('create table x(y)')",
+        "writes-gradebook": f"import sqlite3\nsqlite3.connect({database!r}).execute({sql!r})",
         "overwrites": f"open({victim!r}, 'w').write('lost')",
         "connects": f"import socket\nsocket.create_connection({listener.getsockname()}, 1)",
     }.items():

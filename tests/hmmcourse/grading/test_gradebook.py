@@ -1,0 +1,214 @@
+"""Reruns, manual marks, corrected sources and lateness."""
+
+import shutil
+from datetime import datetime, timedelta
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell
+
+from hmmcourse.course import Course
+from hmmcourse.errors import CourseError
+from hmmcourse.grading.grader import Grader
+from hmmcourse.lms.roster import Person, save_roster
+from hmmcourse.results import load_results
+from tests.hmmcourse.grading.ordinary import Work, correct, source_notebook, step, tagged, wrong
+
+
+def outcome(result):
+    return result.status, result.score
+
+
+def as_it_stands(course, student):
+    return load_results(Course.open(course.root), "a1", student)[0]
+
+
+def test_a_rerun_marks_only_what_changed(course):
+    for student in ("a", "b", "c"):
+        course.submit(student, wrong())
+    course.grade()
+    assert course.summary.marked == ["a", "b", "c"]
+    course.grade()
+    assert course.summary.marked == []
+
+    course.submit("b", correct())  # with no timestamp
+    shutil.rmtree(course.root / "autograded/c")
+    assert as_it_stands(course, "b").status == "review"  # so the old mark cannot be exported
+    results = course.grade()
+    assert course.summary.marked == ["b", "c"]
+    assert [results[student].score for student in "abc"] == [7, 10, 7]
+    assert "<b>10</b>" in course.page("b")
+
+    course.grade(force=True, students=["a"])
+    assert course.summary.marked == ["a"]
+    with pytest.raises(CourseError, match="no folder .*nobody"):
+        course.grade(students=["nobody"])
+
+
+def test_a_corrected_source_may_change_add_and_remove_tests(course):
+    course.submit("a", wrong())
+    course.grade()
+    source = Work(source_notebook()).delete("best-test")
+    source.write("step-test", "assert len(step([1, 0])) == 2")
+    source["total-test"].metadata.nbgrader.points = 5
+    source.add("best", tagged(new_code_cell("assert best([0, 3]) == 1"), "new-test", 1))
+    course.set_source(source.notebook)
+    result = course.grade()["a"]
+    assert (result.status, result.score, result.max_score) == ("graded", 12, 12)
+
+    course.mark_by_hand("a", "total-test", 4)
+    course.set_source(Work(source.notebook).delete("total-test").notebook)
+    with pytest.raises(CourseError, match='"total-test".* manual marks'):
+        course.grade()
+    assert as_it_stands(course, "a").score == 11
+
+    course.set_source(source_notebook())
+    result = course.grade()["a"]
+    assert outcome(result) == ("review", 7)
+    assert "given 4 by hand, but it is now worth 2" in result.note
+
+
+def test_a_manual_mark_stands_until_its_answer_changes(course):
+    course.submit("a", step("import not_installed"))
+    assert outcome(course.grade()["a"]) == ("review", 7)
+    course.mark_by_hand("a", "step-test", 1.5, "step", "Nearly: see $A^T$.")
+    assert outcome(as_it_stands(course, "a")) == ("graded", 8.5)
+
+    result = course.grade(force=True)["a"]
+    assert outcome(result) == ("graded", 8.5)
+    assert result.comments == [("step", "Nearly: see $A^T$.")]
+    assert "Nearly: see <math" in course.page("a") and "<b>8.5</b>" in course.page("a")
+
+    course.submit("a", step("import not_installed").append("best", "# tidied"))
+    assert outcome(course.grade()["a"]) == ("graded", 8.5)
+
+    course.submit("a", correct())
+    for force in (False, True):
+        result = course.grade(force=force)["a"]
+        assert outcome(result) == ("review", 10)
+        assert "given 1.5 by hand, but its answer has changed" in result.note
+    assert result.comments
+    course.mark_by_hand("a", "step-test", 3)
+    assert outcome(course.grade(force=True)["a"]) == ("graded", 10)
+
+
+def test_an_unreadable_file_is_settled_by_hand(course):
+    course.submit("a", b"%PDF")
+    assert outcome(course.grade()["a"]) == ("review", None)
+    for name in ("step", "weigh", "total", "best"):
+        assert as_it_stands(course, "a").status == "review"
+        course.mark_by_hand("a", f"{name}-test", 1)
+    assert outcome(course.grade(force=True)["a"]) == ("graded", 4)
+
+
+def test_written_answers_and_tasks_wait_for_a_person(new_course):
+    stub = "YOUR ANSWER HERE"
+    source = Work(source_notebook())
+    source.cells.append(tagged(new_markdown_cell("The model answer."), "why", 4, solution=True))
+    course = new_course(source.notebook)
+    course.submit("written", correct(source.notebook).write("why", "Because $a<b$."))
+    course.submit("blank", correct(source.notebook).write("why", stub))
+    beside = correct(source.notebook).write("why", stub).add("why", new_markdown_cell("Because."))
+    course.submit("beside", beside)
+    results = course.grade()
+    assert outcome(results["blank"]) == ("graded", 10)
+    assert (results["written"].pending, results["written"].causes) == (["why"], [])
+    assert course.status()["written"]["status"] == results["beside"].status == "review"
+    assert "Pending" in course.page("written") and "model answer" not in course.page("written")
+    course.mark_by_hand("written", "why", 3)
+    assert outcome(course.grade()["written"]) == ("graded", 13)
+    assert "Pending" not in course.page("written")
+
+    task = "Comment your code.\n=== BEGIN MARK SCHEME ===\nOne a comment.\n=== END MARK SCHEME ==="
+    source.cells.append(tagged(new_markdown_cell(task), "style", 2, task=True))
+    course.set_source(source.notebook)
+    result = course.grade()["written"]
+    assert (result.pending, result.score, result.max_score) == (["style"], 13, 16)
+    assert "Comment your code" in course.page("written")
+    assert "One a comment" not in course.page("written")
+
+
+def test_the_term_s_penalty_applies_to_the_final_mark(course):
+    (course.root / "course.toml").write_text(
+        'language = "fr"\ntime_zone = "UTC"\n[due]\na1 = "2027-01-10 12:00"\n'
+        "[late]\nshare_per_day = 0.1\n"
+    )
+    course.submit("a", {"a1.ipynb": wrong(), "timestamp.txt": "2027-01-11 13:00:00.0 UTC"})
+    assert course.grade()["a"].score == pytest.approx(7 * 0.8)
+    course.mark_by_hand("a", "step-test", 2)
+    assert as_it_stands(course, "a").score == pytest.approx(9 * 0.8)
+    course.grade()
+    assert "2 jours de retard" in course.page("a") and "<b>7,2</b>" in course.page("a")
+    with course.gradebook() as gradebook:
+        assert gradebook.find_submission("a1", "a").late_submission_penalty == pytest.approx(1.8)
+
+
+def test_an_ordinary_course_keeps_its_own_configuration(new_course):
+    course = new_course(
+        config="""
+c.CourseDirectory.course_id = "ai"
+c.CourseDirectory.db_url = "sqlite:///marks.db"
+c.CourseDirectory.student_id_exclude = "guest"
+c.CourseDirectory.feedback_directory = "returned"
+c.LateSubmissionPlugin.penalty_method = "zero"
+c.Autograde.exclude_overwriting = {"a1": ["emission.csv"]}
+"""
+    )
+    with course.gradebook() as gradebook:
+        gradebook.add_assignment("a1", duedate=datetime(2027, 1, 10))
+        gradebook.add_student("absent")
+    files = {"a1.ipynb": correct(), "emission.csv": "0.9,0.1\n0.2,0.8\n"}
+    for student in ("late", "extended", "guest"):
+        course.submit(student, files | {"timestamp.txt": "2027-01-11 00:00:00 UTC"})
+    course.submit("own-data", files | {"emission.csv": "1,0\n0,1\n"})
+    course.grade()
+    with course.gradebook() as gradebook:
+        gradebook.find_submission("a1", "extended").extension = timedelta(days=2)
+        gradebook.db.commit()
+    scores = {student: result.score for student, result in course.grade().items()}
+    assert scores == {"absent": None, "extended": 10, "late": 0, "own-data": 7}
+    assert (course.root / "marks.db").exists() and not (course.root / "gradebook.db").exists()
+    assert (course.root / "returned/late/a1/a1.html").exists()
+
+
+def test_several_notebooks(course):
+    second = Work(source_notebook())
+    for cell in second.cells:
+        cell.source += "\n# The second notebook, which has its own words in every cell."
+    course.set_source(second.notebook, "a2")
+    course.submit("both", {"a1.ipynb": wrong(), "a2.ipynb": correct(second.notebook)})
+    course.submit("one", correct())
+    results = course.grade()
+    assert (*outcome(results["both"]), results["both"].max_score) == ("graded", 17, 20)
+    assert outcome(results["one"]) == ("review", 10)
+    assert "no notebook like a2.ipynb" in results["one"].note
+    assert "17 / 20" in course.page("both")
+
+
+def test_the_roster_says_who_is_missing_and_what_collection_doubted(course):
+    roster = {"a": Person(problem="Canvas says LATE."), "b": Person(), "c": Person(problem="Text.")}
+    save_roster(course.root, "a1", roster)
+    course.submit("a", correct())
+    results = course.grade()
+    outcomes = [outcome(results[student]) for student in "abc"]
+    assert outcomes == [("review", 10), ("missing", None), ("review", None)]
+    assert results["a"].causes == ["Canvas says LATE."]
+    course.mark_by_hand("a", "step-test", 3)
+    assert outcome(course.grade(force=True)["a"]) == ("graded", 10)
+
+
+@pytest.mark.parametrize("failure", ["raise RuntimeError('a bug')", "import os; os._exit(9)"])
+def test_a_failure_of_the_grader_costs_one_submission_and_is_retried(course, monkeypatch, failure):
+    def fail_once(self, student, folder, grade=Grader.grade):
+        if student == "a":
+            exec(failure)
+        return grade(self, student, folder)
+
+    course.submit("a", correct())
+    course.submit("b", b"<html>")
+    with monkeypatch.context() as patch:
+        patch.setattr(Grader, "grade", fail_once)
+        results = course.grade()
+    assert outcome(results["a"]) == ("review", None) and "grader failed" in results["a"].note
+    assert "web page" in results["b"].note
+    assert outcome(course.grade()["a"]) == ("graded", 10)
+    assert course.summary.marked == ["a"]

@@ -19,6 +19,8 @@ def deck_format(path: Path, formats: list[str]) -> str:
 
 def read_text(path: Path) -> tuple[str, str]:
     """A text file's contents, with its line ends as they are, and its encoding."""
+    if not path.stat().st_size:
+        raise CourseError(f"{path.name} is empty.")
     if path.stat().st_size > MOST_TEXT_BYTES:
         raise CourseError(f"{path.name} is larger than 5 MB, which is the limit for a text deck.")
     decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "cp1252"])

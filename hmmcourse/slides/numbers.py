@@ -44,7 +44,10 @@ class Numbers:
         except (ImpossibleError, ValueError) as error:
             raise NoSuchNumber(str(error).rstrip(".")) from None
         if not table.is_exact:
-            raise CourseError("This model is too large for exact tables, and so for slides.")
+            raise CourseError(
+                f"{len(self.model.states)} states and {self.length + ahead} steps are too many for "
+                "exact tables, which slides need. Give fewer --observations."
+            )
         return table
 
     def _explain(self, entry: Entry) -> Derivation:

@@ -124,9 +124,9 @@ class Checker:
             return "wrong", "this divides by 0", None
         right = f"the right value is {DEFAULT_FORMAT(exact)}"
         if not isinstance(member.tree, Printed):
-            if self.judge.is_sound(value, printed, subject):
-                return ("exact", "", value) if value == exact else ("carried", right, value)
-            return "wrong", f"this comes to {DEFAULT_FORMAT(value)}, but {right}", None
+            if flaw := self.judge.flaw(value, printed, subject):
+                return "wrong", f"{flaw}, and {right}", None
+            return ("exact", "", value) if value == exact else ("carried", right, value)
         verdict = self.judge.verdict(member.tree, subject, working)
         if verdict == "wrong" and (owners := self.judge.owners(member.tree, subject)):
             names = (plain(name(owner.leaf, owner.numbers.length)) for owner in owners[:2])

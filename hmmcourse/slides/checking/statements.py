@@ -13,7 +13,8 @@ from hmmlib.tables.expressions import Operation
 
 MOST_DEPTH = 20
 NUMBER = re.compile(
-    r"""(?P<digits>\d{0,9}\.\d{1,60} | \d{1,9},\d{1,60}(?!\.?\d) | \d{1,9})(?!\d)
+    r"""(?P<fraction>\d{1,9}/[1-9]\d{0,8})(?![.,]?\d)
+    | (?P<digits>\d{0,9}\.\d{1,60} | \d{1,9},\d{1,60}(?!\.?\d) | \d{1,9})(?!\d)
     (?: (?:[eE](?=[-+]?\d) | \ ?[×x*·.]\ ?10\ ?(?:\^\ ?|(?=-\d))) (?P<bracket>\()?
         (?P<power>[-+]?\d{1,3})(?(bracket)\)) )?
     (?P<percent>\ ?%)?""",
@@ -34,29 +35,28 @@ class Printed:
     """A number as it stands on the slide. Its last digit tells how precise it claims to be."""
 
     text: str
-    decimal: Decimal
-    position: int = 0
+    value: Fraction
+    places: int  # 0 for a whole number or a fraction, which must be exact
+    figures: int
+    position: int
 
     @classmethod
     def of(cls, match: re.Match[str]) -> "Printed":
+        if match["fraction"]:
+            return cls(match[0], Fraction(match[0]), 0, 1, match.start())
         power = int(match["power"] or 0) - 2 * bool(match["percent"])
-        return cls(match[0], Decimal(f"{match['digits'].replace(',', '.')}e{power}"), match.start())
+        decimal = Decimal(f"{match['digits'].replace(',', '.')}e{power}")
+        _, digits, exponent = decimal.as_tuple()
+        return cls(match[0], Fraction(decimal), -int(exponent), len(digits), match.start())
 
     @property
-    def value(self) -> Fraction:
-        return Fraction(self.decimal)
-
-    @property
-    def places(self) -> int:
-        return -int(self.decimal.as_tuple().exponent)
-
-    @property
-    def figures(self) -> int:
-        return len(self.decimal.as_tuple().digits)
+    def unit(self) -> Fraction:
+        """What 1 is worth in the last place."""
+        return Fraction(10) ** -self.places
 
     @property
     def looks_like_probability(self) -> bool:
-        return self.places > 0 and self.decimal <= 1
+        return self.places > 0 and self.value <= 1
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from typing import Literal
 from hmmcourse.slides.checking.references import Quantity
 from hmmcourse.slides.checking.statements import Printed
 from hmmcourse.slides.numbers import TABLES, NoSuchNumber, Numbers
-from hmmlib.numerals import Number, NumberFormat
-from hmmlib.tables.expressions import Entry, Leaf, Parameter
+from hmmlib.numerals import DEFAULT_FORMAT, Number, NumberFormat
+from hmmlib.tables.expressions import Entry, Leaf, Parameter, leaves
 
 Verdict = Literal["exact", "rounded", "truncated", "carried", "wrong"]
 VERDICTS: tuple[Verdict, ...] = ("exact", "rounded", "truncated", "carried", "wrong")
@@ -22,7 +22,7 @@ AHEAD = 5  # how far to look for the prediction that a number belongs to
 
 def shortening(printed: Printed, value: Fraction) -> Verdict:
     """Exact, rounded, truncated or wrong, at the number of places printed."""
-    gap, unit = value - printed.value, Fraction(10) ** -printed.places
+    gap, unit = value - printed.value, printed.unit
     if not gap:
         return "exact"
     if printed.places <= 0:
@@ -88,24 +88,43 @@ class Judge:
         earlier = {e: self._by_hand(Quantity(quantity.numbers, e), style) for e in step.operands}
         return Fraction(step.evaluate({e: Fraction(style.round(x)) for e, x in earlier.items()}))
 
-    def is_sound(self, working: Fraction, operands: list[Printed], quantity: Quantity) -> bool:
-        """Whether arithmetic gives the right value, but for the shortening of its operands."""
-        leeway = math.prod(self._leeway(operand, quantity) for operand in operands)
-        return quantity.value / leeway <= working <= quantity.value * leeway
-
-    def _leeway(self, operand: Printed, quantity: Quantity) -> Fraction:
-        """By what factor an operand may be off. Sums, products and quotients add no more to it."""
-        leaves = {quantity.leaf}
+    def flaw(self, working: Fraction, operands: list[Printed], quantity: Quantity) -> str:
+        """What is wrong with some arithmetic, if more than the shortening of its operands."""
+        sources = [quantity.leaf]
         if isinstance(quantity.leaf, Entry):
-            leaves = set(quantity.numbers.explain(quantity.leaf).values)
-        sources = [Quantity(quantity.numbers, leaf) for leaf in leaves]
-        values = [q.value for q in sources if self._classify(operand, q) != "wrong"]
-        if not operand.value:
-            return Fraction(2 if any(values) else 1)
-        if not values and operand.figures >= 2 and operand.places >= 3:
-            values = [operand.value + 2 * Fraction(10) ** -operand.places]  # a partial result
-        ratios = [value / operand.value for value in values if value]
-        return max([Fraction(1), *ratios, *(1 / ratio for ratio in ratios)])
+            sources = list(leaves(quantity.numbers.explain(quantity.leaf).expression))
+        pairs, unused = self._paired(operands, [Quantity(quantity.numbers, x) for x in sources])
+        strays = [operand for operand, source in pairs if not source and operand.places > 0]
+        # Sums, products and quotients are off by no more than all their operands together.
+        leeway = math.prod(_factor(one.value, source.value) for one, source in pairs if source)
+        for stray in strays:
+            if stray.figures > 1 and stray.places > 2:  # a partial result, itself shortened
+                leeway *= _factor(stray.value, stray.value + 2 * stray.unit)
+        if not quantity.value / leeway <= working <= quantity.value * leeway:
+            return f"this comes to {DEFAULT_FORMAT(working)}"
+        # The usual formula with one number amiss, even if that leaves the result as it is.
+        if len(strays) == 1 and len(operands) == len(sources) > 1:
+            return f"{strays[0].text} stands where {DEFAULT_FORMAT(unused[0].value)} belongs"
+        return ""
+
+    def _paired(
+        self, operands: list[Printed], sources: list[Quantity]
+    ) -> tuple[list[tuple[Printed, Quantity | None]], list[Quantity]]:
+        """Each operand with the number that it stands for, and the numbers that are left over."""
+        in_order = list(zip(operands, sources, strict=False))
+        if len(operands) == len(sources) and all(self._fits(*pair) for pair in in_order):
+            return list(in_order), []
+        pairs, unused = [], list(sources)
+        for operand in sorted(operands, key=lambda operand: -operand.figures):
+            fitting = (source for source in unused if self._fits(operand, source))
+            source = min(fitting, key=lambda q: abs(q.value - operand.value), default=None)
+            pairs.append((operand, source))
+            if source:
+                unused.remove(source)
+        return pairs, unused
+
+    def _fits(self, printed: Printed, quantity: Quantity) -> bool:
+        return self._classify(printed, quantity) != "wrong"
 
     def owners(self, printed: Printed, quantity: Quantity) -> list[Quantity]:
         """The other numbers of the model that a wrong one is, from the same table if possible."""
@@ -117,6 +136,13 @@ class Judge:
         if printed.figures < 2:
             return found[quantity.leaf.table]
         return found[quantity.leaf.table] or sum(found.values(), [])
+
+
+def _factor(one: Fraction, other: Fraction) -> Fraction:
+    """The larger over the smaller. A number that was shortened to 0 counts as halved."""
+    if one == other:
+        return Fraction(1)
+    return max(one, other) / min(one, other) if one and other else Fraction(2)
 
 
 def _quantities(numbers: Numbers) -> Iterator[Quantity]:

@@ -11,7 +11,7 @@ from hmmcourse.slides.placeholders import VERBS, nearest_word
 
 LATEX_LITERAL = re.compile(
     r"\\begin\{(verbatim\*?|lstlisting|minted|comment)\}[\s\S]*?\\end\{\1\}|\\verb\*?([^\w\s]).*?\2"
-    r"|\\graphicspath\s*\{.*|\\[\\%]|%.*"
+    r"|\\graphicspath\s*\{[^\r\n]*|\\[\\%]|%[^\r\n]*"
 )
 MARKDOWN_CODE = re.compile(r"(?ms)^(```|~~~).*?^\1|`[^`\n]+`")
 CALL = re.compile(

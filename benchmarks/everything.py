@@ -98,7 +98,7 @@ def discrete_cases() -> Iterator[Case]:
         return list(zip(*(sample[name] for name in seasons.observed), strict=True))
 
     def back_and_forth(widget: Any) -> None:
-        (widget.back if widget.next.disabled else widget.next).click()
+        (widget.back if widget.position.value > 1 else widget.next).click()
 
     def online(observations: Any) -> None:
         update = channel.online().update
@@ -108,7 +108,7 @@ def discrete_cases() -> Iterator[Case]:
     def count(sample: Any) -> Any:
         return hmmlib.count_hmm(*sample, channel.states, channel.symbols)
 
-    yield Case("a stepper's step", 4, lambda n: stepper(channel, "alpha", seen(n)), back_and_forth)
+    yield Case("a stepper's step", 1, lambda n: stepper(channel, "alpha", seen(n)), back_and_forth)
     yield Case("an exact α* table, as HTML", 4, seen, lambda x: channel.alpha_star(x)._repr_html_())
     yield Case("a long α table, as HTML", 10**5, seen, lambda x: channel.alpha(x)._repr_html_())
     yield Case("filtering", 10**5, seen, channel.filter)

@@ -28,6 +28,7 @@ ROUND_STEPS = 16
 LARGEST_WRITTEN_DENOMINATOR = 10**9
 
 MAX_STEPS_AHEAD = 10_000_000
+MAX_PREDICTED_ENTRIES = 200_000_000
 
 
 class Solver:
@@ -71,7 +72,9 @@ class Solver:
             raise ValueError(f"there is no table {kind!r}. The tables are {', '.join(KINDS)}.")
         ahead = 0
         if kind in ("predict", "observation"):
-            ahead = whole_number(steps, "steps", int(kind == "observation"), MAX_STEPS_AHEAD)
+            fitting = MAX_PREDICTED_ENTRIES // max(self.parameters.emission.floats.shape)
+            least = int(kind == "observation")
+            ahead = whole_number(steps, "steps", least, min(MAX_STEPS_AHEAD, fitting))
         if kind == "pairwise" and len(seen) < 2:
             raise ValueError("a table of pairs needs at least two observations.")
         path = None

@@ -106,13 +106,13 @@ def smooth(
         total += beliefs[t, i] * beta[i]
     if too_small(total, model.true_zeros):
         return False
-    inverse = model.one / total
-    for i in states:
-        weight = beliefs[t, i] * inverse
-        beliefs[t, i] = weight * beta[i]
-        if moves is not None:
+    if moves is not None:
+        for i in states:
+            weight = beliefs[t, i] / total
             for j in span(model, model.successors, i):
                 moves[i, j] += weight * ahead[j]
+    for i in states:
+        beliefs[t, i] = beliefs[t, i] * beta[i] / total
     return True
 
 

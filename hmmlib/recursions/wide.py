@@ -60,8 +60,11 @@ def widen(floats: ArrayLike) -> NDArray:
 
 
 def nearest_floats(wides: NDArray) -> NDArray[np.float64]:
-    power = BITS * np.clip(wides["exponent"], -8, 8).astype(np.int32)
-    return np.ldexp(wides["mantissa"], power)
+    exponents, mantissas = wides["exponent"], wides["mantissa"]
+    floats = mantissas * (exponents == 0)
+    others = (exponents != 0) & (exponents > -5)  # ldexp is slow, and few entries need it
+    floats[others] = np.ldexp(mantissas[others], BITS * exponents[others].astype(np.int32))
+    return floats
 
 
 def logarithms(wides: NDArray) -> NDArray[np.float64]:

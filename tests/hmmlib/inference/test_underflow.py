@@ -37,7 +37,7 @@ def test_a_state_that_sank_turns_out_to_be_the_only_explanation(steps):
     assert STUBBORN.log_likelihood_each(["ab", obs])[1] == expected
     assert STUBBORN.viterbi(obs).log_probability == expected
     assert STUBBORN.viterbi(obs).path.codes.all()
-    assert np.abs(np.asarray(STUBBORN.smooth(obs)) - [0, 1]).max() < 1e-12
+    assert (np.asarray(STUBBORN.smooth(obs)) == [0, 1]).all()
     filtered = STUBBORN.filter(obs)
     assert filtered.at(1, steps + 1) == 1
     assert filtered.log[steps - 1, 1] == pytest.approx(-steps * math.log(90), rel=1e-12)

@@ -38,6 +38,7 @@ def assert_same_as_fractions(initial, transition, emission, obs):
         assert logs[0] == pytest.approx(log_of(best), abs=1e-10)
         smoothed = unscaled.table("smooth", exact, codes).astype(float)
         np.testing.assert_allclose(trellis.smooth(codes)[1], smoothed, 0, 1e-12)
+        assert trellis.smooth(codes)[1].max() <= 1
         return found.tolist(), path.tolist()
     return None, None
 

@@ -9,6 +9,7 @@ import numpy as np
 from hmmlib.beyond.kalman_recursions import Array
 from hmmlib.models.parameters import name_of
 from hmmlib.models.probabilities import listed
+from hmmlib.numerals import NumberFormat
 from hmmlib.tables.grid import Cell, Grid
 from hmmlib.tables.layout import GAP, MAX_COLUMNS, MAX_ROWS, abridged
 from hmmlib.words import say
@@ -77,9 +78,11 @@ class Beliefs(OverTime):
         return float(self.array[self._column(t), self._row(state)])
 
     def grid(self) -> Grid:
-        return self._grid(
-            self.states, lambda i, t: f"{self.at(self.states[i], t):.4g}", MAX_COLUMNS
-        )
+        def entry(i: int, t: int) -> str:
+            # A float's last bits vary between machines, and must not decide a rounding.
+            return NumberFormat(4)(float(f"{self.at(self.states[i], t):.11e}"))
+
+        return self._grid(self.states, entry, MAX_COLUMNS)
 
 
 class Marginals(Shown, Mapping[str, Beliefs]):

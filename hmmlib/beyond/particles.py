@@ -72,7 +72,8 @@ def _clouds(sampler: Sampler, count: int, seed: int | None, resample: bool) -> I
     count = whole_number(count, "particles", 1, MAX_PARTICLES)
     random = np.random.default_rng(seed)
     even = np.full(count, -np.log(count))
-    particles, log_weights, log_likelihood = None, even, 0.0
+    particles: Any = None
+    log_weights, log_likelihood = even, 0.0
     for t in range(sampler.length):
         particles, log_evidence = sampler.step(particles, t, count, random)
         log_weights = log_weights + log_evidence

@@ -104,7 +104,7 @@ class NetworkSampler:
         named = {name: np.array(values[name])[particles[Parent(name, 0)]] for name in self.reported}
         return named[self.only] if self.only else named
 
-    def summary(self, particles: Slice, weights: Array) -> list[Array]:
+    def summary(self, particles: Slice, weights: Array) -> list[Any]:
         return [
             np.bincount(particles[Parent(name, 0)], weights, len(self.structure.values[name]))
             for name in self.reported

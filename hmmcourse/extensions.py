@@ -1,6 +1,8 @@
-"""`extend`: one student's later due date."""
+"""Students' later due dates: given with `extend`, or found in Moodle's sheet."""
 
-from datetime import UTC, datetime, timedelta
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta, tzinfo
+from pathlib import Path
 
 from hmmcourse.course import Course
 from hmmcourse.dates import read_date
@@ -47,6 +49,39 @@ def listing(course: Course, assignment: str) -> str:
     lines = [f"  {who}: {_shown(date.astimezone(term.time_zone))}" for who, date in granted]
     heading = f"{assignment} is due {_shown(due)}." if due else f"{assignment} has no due date."
     return "\n".join([f"{heading} Extensions: {len(lines)}.", *lines])
+
+
+def reconcile(
+    root: Path, assignment: str, in_moodle: Mapping[str, str], zone: tzinfo
+) -> list[tuple[str, str]]:
+    """Counts the extensions given before the class was known, and the dates in Moodle's sheet.
+
+    Gives notes for the TA, each after its student.
+    """
+    roster, notes = load_roster(root, assignment), []
+    granted = dict(load_term(root).extensions.get(assignment, {}))
+    directory = class_directory({}, roster)
+
+    def grant(student: str, due: datetime) -> bool:
+        is_later = student not in granted or granted[student] < due
+        if is_later:
+            granted[student] = due
+            set_extension(root, assignment, student, due)
+        return is_later
+
+    for who in sorted(granted.keys() - roster.keys()):
+        if student := directory.get(who):
+            grant(student, granted[who])
+            set_extension(root, assignment, who, None)
+        else:
+            notes.append((who, "has an extension, but is not in the class"))
+    for student, text in in_moodle.items():
+        try:
+            if text and grant(student, read_date(text, zone)):
+                notes.append((student, f"extension until {text}, as in Moodle"))
+        except ValueError as error:
+            notes.append((student, f"give Moodle's extension with `hmmcourse extend`: {error}"))
+    return notes
 
 
 def _shown(date: datetime) -> str:

@@ -13,13 +13,14 @@ from tzlocal import get_localzone
 from hmmcourse.course import Course
 from hmmcourse.dates import read_date
 from hmmcourse.errors import CourseError
+from hmmcourse.extensions import reconcile
 from hmmcourse.grading.folder import Folder, read_folder
 from hmmcourse.lms import archive, moodle, store, students, systems
 from hmmcourse.lms.arrange import Expected, Files, arrange
 from hmmcourse.lms.download import HandIn, match, sort_members
 from hmmcourse.lms.roster import Person, Roster, load_roster, save_roster
 from hmmcourse.lms.sheet import Row, Sheet
-from hmmcourse.term import load_term, set_extension
+from hmmcourse.term import load_term
 
 
 @dataclass
@@ -128,7 +129,9 @@ class Collection:
     def write(self, download: ZipFile) -> Collected:
         report = self.report
         save_roster(self.course.root, self.assignment, report.roster)
-        self._take_extensions()
+        in_moodle = {self.ids[lms_id]: row.extension for lms_id, row in self.rows.items()}
+        for student, note in reconcile(self.course.root, self.assignment, in_moodle, self.zone):
+            report.notes[student].append(note)
         for hand_in in self.hand_ins:
             files, skipped = hand_in.unpack(download)
             if not hand_in.rows:
@@ -215,29 +218,6 @@ class Collection:
             return read_date(row.submitted, self.zone, needs_time=True), ""
         except ValueError as error:
             return None, f"the time on line {row.line} of the sheet is not known: {error}"
-
-    def _take_extensions(self) -> None:
-        """Counts the extensions granted in Moodle, and those given before the class was known."""
-        root, roster, notes = self.course.root, self.report.roster, self.report.notes
-        granted = dict(self.term.extensions.get(self.assignment, {}))
-        directory = students.class_directory({}, roster)
-        for who in granted.keys() - roster.keys():
-            if (student := directory.get(who)) is None:
-                notes[who].append("has an extension, but is not in the class")
-                continue
-            granted[student] = max(granted[who], granted.get(student, granted[who]))
-            set_extension(root, self.assignment, student, granted[student])
-            set_extension(root, self.assignment, who, None)
-        for row in (row for row in self.rows.values() if row.extension):
-            student = self.ids[row.lms_id]
-            try:
-                due = read_date(row.extension, self.zone)
-            except ValueError as error:
-                notes[student].append(f"give Moodle's extension with `hmmcourse extend`: {error}")
-                continue
-            if student not in granted or granted[student] < due:
-                set_extension(root, self.assignment, student, due)
-                notes[student].append(f"extension until {due:%Y-%m-%d %H:%M}, as in Moodle")
 
     def _folder(self, student: str) -> Folder:
         path = self.course.submitted(self.assignment, student)

@@ -10,7 +10,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.sandbox import Ending, Limits, Sandbox
 
 BEFORE = "import os, sys, time\nkept = 41\nprint('once', file=open('log', 'a'), flush=True)"
-AFTER = "room = bytearray(200 * 2**20)\ntime.sleep(0.03)\nkept + 1, open('log').read()"
+AFTER = "room = bytes(200 * 2**20)\ntime.sleep(0.03)\nkept + 1, open('log').read()"
 STUBBORN = """
 for _ in range(200):
     try: time.sleep(0.1)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 from typing import Any
 
@@ -141,7 +141,8 @@ class Chain:
         return encode(sequence, self.states, "state")
 
     def _grids(self) -> list[Grid]:
-        return model_grids(self.parameters)[:2]
+        start, moves, _ = model_grids(self.parameters)
+        return [replace(start, caption=start.caption.replace("(H", "(X")), moves]
 
     def __repr__(self) -> str:
         return "\n\n".join(filter(None, [self.title, *map(Grid.text, self._grids())]))

@@ -25,7 +25,8 @@ def picture(walk: Chain, steps: int) -> Picture:
         last, np.append(positions, positions[-1] + 1) - 0.5, orientation="horizontal", fill=True
     )
     spread = np.sqrt(last @ (positions - last @ positions) ** 2)
-    right.set(xlabel="probability", title=f"spread {spread:.1f}")
+    right.set_xlabel("probability")
+    right.set_title(f"standard deviation {spread:.1f}", fontsize=10)
     return plot(
         drawing, f"Five walks of {steps} steps. The last position's spread is {spread:.1f}."
     )

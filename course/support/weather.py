@@ -60,8 +60,8 @@ def right(guessed: Any, truth: np.ndarray) -> str:
 
 
 def spring(series: Mapping[str, Any], truth: np.ndarray) -> Picture:
-    """P(wet) from March to May, over the days on which it really rained."""
-    window = slice(59, 151)
+    """P(wet) in March and April, over the days on which it really rained."""
+    window = slice(59, 120)
     return show.chances(
         {name: np.asarray(values, dtype=float)[window] for name, values in series.items()},
         f"Spring in Seattle: {' and '.join(series)}, mostly high on the days that were wet.",

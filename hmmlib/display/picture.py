@@ -22,7 +22,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, GOLD = COLOURS = (
     "#56b4e9",
     "#e69f00",
 )
-INK, GREY, FAINT, PAPER = "#222222", "#666666", "#cccccc", "#ffffff"
+INK, GREY, FAINT, PAPER = "#222222", "#666666", "#bbbbbb", "#ffffff"
 PALE_BLUE, PALE_ORANGE, PALE_GREY = "#dceefa", "#fde6d5", "#e8e8e8"
 
 # A picture brings its own white paper, so it stays legible in a browser that ignores this rule.
@@ -74,8 +74,6 @@ def figure(width: float = 6.4, height: float = 2.6, **grid: Any) -> tuple[Figure
         "axes.prop_cycle": cycler(color=COLOURS),
         "axes.spines.top": False,
         "axes.spines.right": False,
-        "axes.titlesize": "medium",
-        "axes.titlelocation": "left",
     }
     with matplotlib.rc_context(style):
         drawing = Figure(figsize=(width, height), layout="constrained", facecolor="white")

@@ -10,6 +10,7 @@ from tests.course.chapters import CHAPTERS, COURSE, name
 
 WAIT = {"timeout": PATIENCE * 1000 / 4}
 WIDGET = ".jp-OutputArea-output > .jupyter-widgets"
+SHOWN = "w => [...w.querySelectorAll('.widget-html-content')].map(view => view.innerHTML).join()"
 
 
 @pytest.fixture(scope="module")
@@ -20,20 +21,11 @@ def lab(tmp_path_factory):
         yield lab
 
 
-def shown(widget):
-    return "".join(widget.locator(".widget-html-content").evaluate_all(HTML))
-
-
-HTML = "views => views.map(view => view.innerHTML)"
-CHANGED = """([widget, before]) =>
-    [...widget.querySelectorAll('.widget-html-content')].map(view => view.innerHTML).join('')
-    != before"""
-
-
 def must_change(widget, act):
-    before = shown(widget)
+    before = widget.evaluate(SHOWN)
     act()
-    widget.page.wait_for_function(CHANGED, arg=[widget.element_handle(), before], **WAIT)
+    changed = f"([widget, before]) => ({SHOWN})(widget) != before"
+    widget.page.wait_for_function(changed, arg=[widget.element_handle(), before], **WAIT)
 
 
 def slide(handle):
@@ -55,6 +47,12 @@ def retype(widget, field):
     text = field.input_value()
     must_change(widget, lambda: enter(field, text.rpartition(" ")[0] or text[:-1] or "1"))
     must_change(widget, lambda: enter(field, text))
+
+
+def practise(widget):
+    widget.locator("textarea").press("Enter")
+    for button in ("Hint", "Check", "New question"):
+        must_change(widget, widget.get_by_role("button", name=button).click)
 
 
 def play(widget):
@@ -89,7 +87,10 @@ def test_every_widget_answers(lab, browser, chapter):  # noqa: F811
         assert views.count()
         expect(page.locator(WIDGET)).to_have_count(views.count(), **WAIT)
         for widget in page.locator(WIDGET).all():
-            assert play(widget)
+            if widget.locator("textarea").count():
+                practise(widget)
+            else:
+                assert play(widget)
         assert notebook.errors() == []
         expect(page.locator("mjx-merror")).to_have_count(0)
 

@@ -79,6 +79,9 @@ class Course:
     def submitters(self, assignment: str) -> list[str]:
         """The students who have a folder for this assignment, even an empty one."""
         students = _folders_matching(self.submitted(assignment, "\0"))
+        for student in students:
+            if student.encode(errors="ignore").decode() != student:
+                raise CourseError(f"The name of the folder {student!a} is not UTF-8. Rename it.")
         return [student for student in students if student not in self.excluded_students]
 
     @cached_property

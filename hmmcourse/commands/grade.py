@@ -1,8 +1,12 @@
 """`hmmcourse grade`."""
 
+import gc
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
+
+from hmmcourse.errors import CourseError
 
 if TYPE_CHECKING:
     from hmmcourse.grading.batch import Summary
@@ -35,12 +39,12 @@ def command(
 
     Only new and changed work is marked, so it is safe to run again at any time.
     """
-    from pathlib import Path
-
+    gc.disable()  # loading nbgrader is much of a run, and leaves nothing worth collecting
     from hmmcourse.course import Course
-    from hmmcourse.errors import CourseError
     from hmmcourse.grading.batch import grade
 
+    gc.freeze()
+    gc.enable()
     course = Course.open()
     assignment = Path(assignment).name  # as a shell completes it: source/a1/
     summary = grade(

@@ -10,6 +10,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from nbgrader.utils import rmtree
+
 from hmmcourse.exercises.outcome import Output
 from hmmcourse.grading.blueprint import Blueprint, Role
 from hmmcourse.grading.defusing import defuse_markdown, defuse_output
@@ -70,7 +72,7 @@ def write_autograded(
 ) -> None:
     """The notebooks go last, so that a folder that has them is complete."""
     if folder.exists():
-        shutil.rmtree(folder)
+        rmtree(str(folder))  # also the read-only files that nbgrader leaves on Windows
     for name, path in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / name)

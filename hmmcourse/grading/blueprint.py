@@ -87,12 +87,15 @@ class Blueprint:
         self.answers = [part for part in self.parts if part.role == Role.ANSWER]
         self.graded = [part for part in self.parts if part.points is not None]
         self.tests = [part for part in self.parts if part.role == Role.TEST]
+        has_code_answers = any(part.cell_type == "code" for part in self.answers)
+        # Code that is marked by hand is run too, so that formgrader shows its outputs.
+        self.is_run = bool(self.tests) or (has_code_answers and not self.marker)
         self.fingerprint = digest(
             [(p.role, p.grade_id, p.source, p.released, p.solution, p.points) for p in self.parts],
             self.marker and self.marker.fingerprint,
         )
         language = self.metadata.get("kernelspec", {}).get("language", "python")
-        if self.tests and not language.lower().startswith("python"):
+        if self.is_run and not language.lower().startswith("python"):
             raise CourseError(f"{path} is in {language}: `grade` runs Python alone. Use nbgrader.")
 
     @property

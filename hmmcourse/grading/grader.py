@@ -68,7 +68,7 @@ class Grader:
 
     @property
     def runs_code(self) -> bool:
-        return any(b.tests or (b.marker and b.marker.runs_code) for b in self.blueprints)
+        return any(b.is_run or (b.marker and b.marker.runs_code) for b in self.blueprints)
 
     def folder(self, student: str) -> Folder:
         path = self.course.submitted(self.assignment, student)
@@ -98,6 +98,7 @@ class Grader:
                 problems.append(intake.problem)
             if problems and blueprint.graded:
                 marked.record.alerts["files"] = [blueprint.graded[0].grade_id, " ".join(problems)]
+                marked.record.notes.append(" ".join(problems))
                 problems = []
             graded.marked.notebooks[blueprint.name] = marked
             graded.notebooks[blueprint.name] = notebook

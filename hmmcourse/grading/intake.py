@@ -34,6 +34,7 @@ def take_in(blueprint: Blueprint, folder: Folder, all_names: Collection[str]) ->
     expected = f"{blueprint.name}.ipynb"
     others = {f"{name}.ipynb" for name in all_names}
     names = [name for name in folder.files if name not in others and _may_be_a_notebook(name)]
+    names.sort(key=lambda name: ".ipynb" not in name.lower())
     readable: dict[str, Recovered] = {}
     faults: dict[str, str] = {}
     for name in [expected] * (expected in folder.files) + names[:MOST_CANDIDATES]:

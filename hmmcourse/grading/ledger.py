@@ -87,8 +87,10 @@ class Ledger:
         found = self.connection.execute(_finder(records, "notebook_id"), {"notebook_id": key})
         stored = found.first()
         before, record = Record.from_json(stored.record if stored else {}), marked.record
+        record.tidy()
         for kind, alert in before.alerts.items():
-            if kind == "collection" or (kind, before.identifier) == ("identity", record.identifier):
+            same_identity = kind == "identity" and before.identifier == record.identifier
+            if (kind == "collection" or same_identity) and alert[0] in marked.scores:
                 record.alerts[kind] = alert
         if not record.inputs:  # the grader failed, which is no change to any answer
             record.answers = before.answers if before.files == record.files else record.answers
@@ -101,8 +103,8 @@ class Ledger:
                 changed = False
             elif id in before.answers:
                 # An answer also changes through the other answers and files that it uses.
-                indirectly = before.files != record.files and grade.auto_score != score
-                changed = before.answers[id] != record.answers[id] or indirectly
+                differs = before.answers[id] != record.answers[id] or grade.auto_score != score
+                changed = differs and before.files != record.files
             else:
                 changed = resubmitted
             rows.append((id, _settle(part, score, grade, changed, before, record)))

@@ -20,7 +20,7 @@ def mark_notebook(
     blueprint, recovered = tester.blueprint, intake.recovered
     if recovered is None:
         return unmarked(blueprint, intake.problem, record)
-    tests = tester.mark(recovered, files) if blueprint.tests else TestMarks()
+    tests = tester.mark(recovered, files) if blueprint.is_run else TestMarks()
     scores, causes = tests.scores, tests.causes
     declared = _mark_declared(tester, recovered, files, record, scores, causes)
 

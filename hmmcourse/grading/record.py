@@ -6,6 +6,9 @@ from dataclasses import dataclass, field, fields
 from datetime import datetime
 from typing import Any, Self
 
+LONGEST_SENTENCE = 1_000
+MOST_NOTES = 100
+
 
 @dataclass
 class Record:
@@ -35,6 +38,16 @@ class Record:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         return cls(**{key.name: stored[key.name] for key in fields(cls) if key.name in stored})
+
+    def tidy(self) -> None:
+        """Sentences quote file names and errors, which can be long, or not even Unicode."""
+
+        def tidied(text: str) -> str:
+            return text[:LONGEST_SENTENCE].encode(errors="replace").decode().replace("\0", " ")
+
+        self.notes = [tidied(note) for note in self.notes[:MOST_NOTES]]
+        self.causes = {id: tidied(cause) for id, cause in self.causes.items()}
+        self.alerts = {kind: [id, tidied(cause)] for kind, (id, cause) in self.alerts.items()}
 
     def causes_of(self, grade_id: str) -> list[str]:
         own = [self.causes.get(grade_id), self.reopened.get(grade_id)]

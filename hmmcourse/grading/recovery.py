@@ -38,7 +38,7 @@ class Recovered:
     writing: dict[Part, list[str]] = field(default_factory=dict)
     """What the student wrote for each answer: in its cell, or else in cells added beside it."""
     familiar: float = 1.0
-    """The share of the provided cells that are there as released."""
+    """The share of its cells that are as released. Little, in some other notebook."""
 
     @property
     def notes(self) -> list[str]:
@@ -74,12 +74,25 @@ def recover(blueprint: Blueprint, cells: Sequence[Cell]) -> Recovered:
             recovered.repaired("Recognised without its metadata", part)
         if part.grade_id and cells[chosen].cell_type != part.cell_type:
             recovered.repaired("Cell type changed back", part)
-    provided = len(blueprint.parts) - len(blueprint.answers)
-    recovered.familiar = intact / provided if provided else float(bool(copies))
     recovered.cells = [cell for cell in placed if cell]
+    recovered.familiar = _familiarity(blueprint, recovered.cells, intact)
     _arrange(blueprint, recovered)
     _gather_writing(recovered, overwritten)
     return recovered
+
+
+def _familiarity(blueprint: Blueprint, cells: list[Placed], intact: int) -> float:
+    """A correction can change every provided cell, so the answers' first lines count too."""
+    provided = len(blueprint.parts) - len(blueprint.answers)
+    starts = [
+        cell.part.released.partition("\n")[0] in cell.source
+        for cell in cells
+        if cell.part and cell.part.role == Role.ANSWER
+    ]
+    if not provided:
+        return float(bool(starts))
+    is_complete = starts and len(starts) == len(blueprint.answers)
+    return max(intact / provided, sum(starts) / len(starts) if is_complete else 0)
 
 
 def _choose_answer(

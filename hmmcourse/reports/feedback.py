@@ -1,11 +1,12 @@
 """A student's feedback page, from their marked notebook and the gradebook as it stands.
 
-Nothing is shown unless it is known to be safe: a notebook that stock nbgrader marked says nothing
-of what is hidden, so its tests and outputs are left out.
+Cells are shown only from a notebook that we marked. In any other, nothing says what is hidden,
+and the metadata is the student's own, so the page has the marks and comments alone.
 """
 
 import builtins
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -22,6 +23,8 @@ from hmmcourse.results import Mark, NotebookResult, Result
 from hmmlib.words import say
 
 Cell = dict[str, Any]
+HEADING = re.compile(r"<h\d>(.*?)</h\d>")
+POINTS = re.compile(r"\s*\([\d.,]+\s(?:pt|point)s?\)$")
 
 
 @dataclass
@@ -59,9 +62,7 @@ def write_feedback(course: Course, result: Result) -> None:
 
 
 def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
-    path = folder / f"{notebook.name}.ipynb"
-    is_shown = notebook.record.readable and path.exists()
-    cells = json.loads(path.read_bytes())["cells"] if is_shown else []
+    cells = _cells(notebook, folder / f"{notebook.name}.ipynb")
     blocks = list(_blocks(cells, notebook, folder))
     placed = [block.mark for block in blocks if block.mark]
     on_page = {_nbgrader(cell).get("grade_id") for cell in cells}
@@ -69,6 +70,7 @@ def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
         result=result,
         notebook=notebook,
         blocks=blocks,
+        titles=_titles(blocks),
         marks=placed + [mark for mark in notebook.marks.values() if mark not in placed],
         other_comments=[
             markup.with_pictures(markup.markdown(text), folder)
@@ -81,6 +83,14 @@ def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
     )
 
 
+def _cells(notebook: NotebookResult, path: Path) -> list[Cell]:
+    if not (notebook.record.readable and notebook.record.inputs and path.exists()):
+        return []
+    marked = json.loads(path.read_bytes())
+    is_ours = marked["metadata"].get("hmmcourse") == {"inputs": notebook.record.inputs}
+    return marked["cells"] if is_ours else []
+
+
 def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterator[Block]:
     for cell in cells:
         nbgrader, ours = _nbgrader(cell), cell["metadata"].get("hmmcourse", {})
@@ -89,8 +99,8 @@ def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterat
         block = Block("added", mark=notebook.marks.get(grade_id or ""))
         if nbgrader.get("solution"):
             block.kind = "grid" if source.lstrip().startswith("%%answer") else "answer"
-        elif "shown" in ours or block.mark or nbgrader.get("locked"):
-            shown = ours.get("shown", "" if block.mark or is_code else source)
+        elif "shown" in ours:
+            shown = ours["shown"]
             block.kind = (
                 "mark" if block.mark and is_code else "provided" if is_code else "statement"
             )
@@ -102,7 +112,7 @@ def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterat
             text = markup.code(source) if is_code else markup.markdown(source)
             block.source = markup.with_pictures(text, folder)
         outputs = cell.get("outputs", [])
-        if ours.get("marker") and notebook.record.facts:
+        if ours.get("marker"):
             outputs = [o for o in outputs if not (block.mark and "execution_count" in o)]
             block.outputs = [_output(output, folder, trusted=True) for output in outputs]
         elif ours.get("public"):
@@ -113,6 +123,21 @@ def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterat
             block.comment = markup.with_pictures(markup.markdown(comment), folder)
         if block.source or block.outputs or block.mark or nbgrader.get("solution"):
             yield block
+
+
+def _titles(blocks: list[Block]) -> dict[str, str]:
+    """By grade id: the heading above a mark, and the id too where marks share a heading."""
+    sections: list[tuple[str, list[str]]] = [("", [])]
+    for block in blocks:
+        if block.kind == "statement" and (headings := HEADING.findall(block.source or "")):
+            sections.append((POINTS.sub("", Markup(headings[-1]).striptags()), []))
+        if block.mark:
+            sections[-1][1].append(block.mark.grade_id)
+    return {
+        id: heading if heading and len(ids) == 1 else f"{heading}: {id}".removeprefix(": ")
+        for heading, ids in sections
+        for id in ids
+    }
 
 
 def _nbgrader(cell: Cell) -> dict[str, Any]:

@@ -10,8 +10,17 @@ from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
 from hmmcourse.grading.grader import Grader
 from hmmcourse.lms.roster import Person, save_roster
+from hmmcourse.reports.feedback import feedback_pages
 from hmmcourse.results import load_results
-from tests.hmmcourse.grading.ordinary import Work, correct, source_notebook, step, tagged, wrong
+from tests.hmmcourse.grading.ordinary import (
+    HIDDEN,
+    Work,
+    correct,
+    source_notebook,
+    step,
+    tagged,
+    wrong,
+)
 
 
 def outcome(result):
@@ -212,3 +221,34 @@ def test_a_failure_of_the_grader_costs_one_submission_and_is_retried(course, mon
     assert "web page" in results["b"].note
     assert outcome(course.grade()["a"]) == ("graded", 10)
     assert course.summary.marked == ["a"]
+
+
+def test_correcting_every_provided_cell_raises_no_doubt(course):
+    course.submit("a", wrong())
+    source = Work(source_notebook())
+    for cell in source.cells:
+        if not cell.metadata.get("nbgrader", {}).get("solution"):
+            cell.source += "\n# corrected"
+    course.set_source(source.notebook)
+    assert outcome(course.grade()["a"]) == ("graded", 7)
+
+
+def test_code_that_is_marked_by_hand_shows_its_outputs(new_course):
+    source = source_notebook()
+    source.cells[2:] = [tagged(new_code_cell("A[0]"), "look", 2, solution=True)]
+    course = new_course(source)
+    course.submit("a", Work(source).write("look", "print(A[0, 1])"))
+    assert course.grade()["a"].pending == ["look"]
+    assert course.autograded("a").cells[-1].outputs[0].text == "0.7\n"
+
+
+def test_a_notebook_that_we_did_not_mark_is_not_shown(course):
+    course.submit("a", b"")
+    course.grade()
+    forged = Work(source_notebook())  # as stock leaves it: hidden tests in, metadata the student's
+    forged["step-test"].metadata.nbgrader.solution = True
+    (course.root / "autograded/a/a1/a1.ipynb").write_bytes(bytes(forged))
+    result = as_it_stands(course, "a")
+    result.notebooks[0].record.readable = True
+    (page,) = feedback_pages(Course.open(course.root), result).values()
+    assert "step-test" in page and HIDDEN not in page

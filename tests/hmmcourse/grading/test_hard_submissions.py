@@ -1,6 +1,7 @@
 """One class of hard submissions, graded in one batch. Each is a change to correct work."""
 
 import copy
+import os
 import re
 import socket
 import sqlite3
@@ -234,6 +235,7 @@ def graded(new_course, listener):
         course.submit(name, correct().add("step", cell))
     (course.submit("link", {}) / "a1.ipynb").symlink_to(source)
     (course.submit("linked-data", GOOD) / "key.txt").symlink_to(source)
+    (course.submit("latin-1-name", {}) / os.fsdecode(b"r\xe9ponse.ipynb")).write_bytes(GOOD)
     course.before = snapshot(course.root / "submitted")
     course.results = course.grade(jobs=3)
     return course
@@ -250,6 +252,10 @@ def test_outcome(graded, name):
 
 def test_plain_work_has_no_note(graded):
     assert {graded.results[name].note for name in ("correct", "untouched", "syntax-error")} == {""}
+
+
+def test_a_file_name_that_is_not_unicode(graded):
+    assert "r?ponse.ipynb was taken" in graded.status()["latin-1-name"]["note"]
 
 
 def test_nbgrader_reads_the_same_marks_and_flags(graded):

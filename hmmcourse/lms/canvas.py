@@ -7,7 +7,7 @@ from hmmcourse.lms.roster import folded
 from hmmcourse.lms.sheet import Origin, Row, Sheet, by_id, read_maximum, require_aside, write_mark
 from hmmcourse.lms.table import Table
 
-ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:\d+_(.+)|((?:text|link)\.html))")
+ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:(\d+)_(.+)|((?:text|link)\.html))")
 AFTER_NAME = re.compile(r"_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$)")
 ASSIGNMENT = re.compile(r"(.*)\((\d+)\)")
 KEPT = ("ex", "n/a")
@@ -17,8 +17,9 @@ def origin(member: str, known_ids: Container[str]) -> Origin | None:
     """Whose file this member of the zip is. None if Canvas did not name it."""
     base = member.rpartition("/")[2]
     if (match := ANONYMOUS.fullmatch(base)) and match[2] not in known_ids:
-        late, anonymous_id, file, text = match.groups()
-        return Origin("canvas", anonymous_id, "", "", file or text, bool(late), True, bool(text))
+        late, lms_id, attachment, file, text = match.groups()
+        prefix = f"anon_{lms_id}_{attachment}_" if attachment else ""
+        return Origin("canvas", lms_id, "", prefix, file or text, bool(late), True, bool(text))
     # A name or a file's name may hold numbers too, so a known id comes first.
     matches = sorted(AFTER_NAME.finditer(base), key=lambda match: match[1] not in known_ids)
     if not matches:
@@ -30,6 +31,11 @@ def origin(member: str, known_ids: Container[str]) -> Origin | None:
     prefix = f"{words or 'student'}_{lms_id}_{attachment}_" if attachment else ""
     late, name = name.endswith("_LATE"), name.removesuffix("_LATE")
     return Origin("canvas", lms_id, name, prefix, file or text, late, text_entry=bool(text))
+
+
+def attachment_of(prefix: str) -> str:
+    """The id of the file that a feedback prefix answers. Anonymous grading does not hide it."""
+    return prefix.rstrip("_").rpartition("_")[2]
 
 
 def is_header(titles: set[str]) -> bool:

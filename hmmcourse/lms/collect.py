@@ -17,7 +17,7 @@ from hmmcourse.extensions import reconcile
 from hmmcourse.grading.folder import Folder, read_folder
 from hmmcourse.lms import archive, moodle, store, students, systems
 from hmmcourse.lms.arrange import Expected, Files, arrange
-from hmmcourse.lms.download import HandIn, match, sort_members
+from hmmcourse.lms.download import HandIn, false_students, match, sort_members, unmask
 from hmmcourse.lms.roster import Person, Roster, load_roster, save_roster
 from hmmcourse.lms.sheet import Row, Sheet
 from hmmcourse.term import load_term
@@ -90,6 +90,8 @@ class Collection:
         self.zone = zone or self.term.time_zone or get_localzone()
         self.private = course.root / "private" / "lms" / assignment
         self.earlier = load_roster(course.root, assignment)
+        unmask(self.earlier, hand_ins)
+        self.dropped = {s: self.earlier.pop(s) for s in false_students(self.earlier, hand_ins)}
         self.rows = {row.lms_id: row for hand_in in hand_ins for row in hand_in.rows}
         # Canvas's anonymous ids cannot tell who is missing.
         if sheet and any(row.line for row in self.rows.values()):
@@ -128,6 +130,9 @@ class Collection:
 
     def write(self, download: ZipFile) -> Collected:
         report = self.report
+        for student in self.dropped:
+            folder = self.course.submitted(self.assignment, student)
+            store.put_away(folder, self.private / "earlier" / student)
         save_roster(self.course.root, self.assignment, report.roster)
         in_moodle = {self.ids[lms_id]: row.extension for lms_id, row in self.rows.items()}
         for student, note in reconcile(self.course.root, self.assignment, in_moodle, self.zone):

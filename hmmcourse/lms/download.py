@@ -8,8 +8,8 @@ from pathlib import PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from hmmcourse.errors import CourseError
-from hmmcourse.lms import archive, moodle, systems
-from hmmcourse.lms.roster import folded
+from hmmcourse.lms import archive, canvas, moodle, systems
+from hmmcourse.lms.roster import Roster, folded
 from hmmcourse.lms.sheet import Origin, Row, Sheet
 
 
@@ -92,6 +92,25 @@ def match(hand_ins: list[HandIn], sheet: Sheet | None, chosen: Mapping[str, Sequ
             if origin.lms == "moodle" and not _could_be(origin.name, own, sheet):
                 hand_in.doubts.append(f'the zip calls this id "{origin.name}", not "{own.name}"')
     _drop_rivals(hand_ins, chosen)
+
+
+def unmask(earlier: Roster, hand_ins: list[HandIn]) -> None:
+    """Gives work that was collected anonymously from Canvas the id that it has in this zip."""
+    owners = {
+        canvas.attachment_of(origin.prefix): hand_in.rows[0].lms_id
+        for hand_in in hand_ins
+        for origin, _ in hand_in.members
+        if origin.lms == "canvas" and origin.prefix and hand_in.rows
+    }
+    for student, person in earlier.items():
+        if student.startswith("anon-"):
+            person.lms_id = owners.get(canvas.attachment_of(person.prefix), person.lms_id)
+
+
+def false_students(earlier: Roster, hand_ins: list[HandIn]) -> list[str]:
+    """The groups that passed for students when they were collected without a sheet."""
+    groups = {(h.origin.lms_id, h.origin.name) for h in hand_ins if h.group}
+    return [s for s, p in earlier.items() if (p.lms_id, p.name) in groups and not p.identifiers]
 
 
 def _could_be(name: str, row: Row, sheet: Sheet) -> bool:

@@ -25,13 +25,19 @@ def replace_folder(folder: Path, files: Files, earlier: Path) -> Path | None:
     for path, data in files.items():
         (draft / path).parent.mkdir(parents=True, exist_ok=True)
         (draft / path).write_bytes(data)
-    version = None
-    if folder.exists():
-        earlier.mkdir(parents=True, exist_ok=True)
-        numbers = (int(path.name) for path in earlier.iterdir() if path.name.isdecimal())
-        version = earlier / str(max(numbers, default=0) + 1)
-        shutil.move(folder, version)
+    version = put_away(folder, earlier)
     draft.rename(folder)
+    return version
+
+
+def put_away(folder: Path, earlier: Path) -> Path | None:
+    """Moves a folder, if it exists, to the next free number under `earlier`."""
+    if not folder.exists():
+        return None
+    earlier.mkdir(parents=True, exist_ok=True)
+    numbers = (int(path.name) for path in earlier.iterdir() if path.name.isdecimal())
+    version = earlier / str(max(numbers, default=0) + 1)
+    shutil.move(folder, version)
     return version
 
 

@@ -7,10 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from hmmcourse.course import Course
 from hmmcourse.grading.folder import write_whole
+from hmmcourse.reports.templating import template
 from hmmcourse.results import Mark, Result, Status
 from hmmcourse.term import load_term
 from hmmlib.words import say
@@ -75,14 +74,7 @@ def class_page(assignment: str, results: list[Result], language: str) -> str:
     scored = [r for r in results if r.score is not None and not r.causes]
     scores = [result.score or 0.0 for result in scored]
     maximum = max((result.max_score for result in results), default=0.0)
-    environment = Environment(
-        loader=PackageLoader("hmmcourse.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("classroom.html").render(
+    return template("classroom.html").render(
         word=word,
         number=number,
         percent=lambda share: word("percent", value=round(100 * share)),

@@ -132,9 +132,14 @@ def test_each_member_of_a_group_gets_the_mark_and_the_page(root):
 
 
 def test_a_group_collected_without_a_sheet_is_no_participant(root):
-    collect({"Group A_103_assignsubmission_file/a1.ipynb": RIGHT}, None)
+    members = {"Group A_103_assignsubmission_file/a1.ipynb": RIGHT}
+    collect(members, None)
     grade()
     assert "no student of this assignment" in export(GROUPS, fails=True)
+    collect(members, GROUPS)
+    grade()
+    export(GROUPS)
+    assert changes(GROUPS) == {(1, 4): "10.00", (2, 4): "10.00"}
 
 
 def test_work_that_came_through_the_exchange_is_found_by_login(root):
@@ -157,3 +162,15 @@ def test_the_plain_table_holds_no_formula_and_no_false_zero(root):
         [THREE, "Student Three", THREE, "103", "missing", "", "8"],
         [TWO, "Student O'Two", TWO, "102", "graded", "3", "8"],
     ]
+
+
+def test_anonymous_marks_find_their_rows_once_the_names_are_collected(root):
+    collect({"anon_aB3xZ_88001_a1.ipynb": PARTLY}, CANVAS)
+    grade()
+    assert "collect the zip again" in export(CANVAS, fails=True)
+    assert "1 matched (1 unchanged), 2 missing" in collect(
+        {"one_301_88001_a1.ipynb": PARTLY}, CANVAS
+    )
+    export(CANVAS)
+    assert changes(CANVAS) == {(3, 5): "3.75"}
+    assert feedback().keys() == {"one_301_88001_feedback.html"}

@@ -17,8 +17,8 @@ def origin(member: str, known_ids: Container[str]) -> Origin | None:
     """Whose file this member of the zip is. None if Canvas did not name it."""
     base = member.rpartition("/")[2]
     if (match := ANONYMOUS.fullmatch(base)) and match[2] not in known_ids:
-        late, lms_id, attachment, file, text = match.groups()
-        prefix = f"anon_{lms_id}_{attachment}_" if attachment else ""
+        late, code, attachment, file, text = match.groups()
+        lms_id, prefix = f"anon-{code}", f"anon_{code}_{attachment}_" if attachment else ""
         return Origin("canvas", lms_id, "", prefix, file or text, bool(late), True, bool(text))
     # A name or a file's name may hold numbers too, so a known id comes first.
     matches = sorted(AFTER_NAME.finditer(base), key=lambda match: match[1] not in known_ids)

@@ -85,8 +85,7 @@ def match(hand_ins: list[HandIn], sheet: Sheet | None, chosen: Mapping[str, Sequ
         elif members:  # the id is then the group's, which may well be some participant's too
             hand_in.rows, hand_in.group = members, members[0].group
         elif origin.anonymous or (sheet is None and origin.lms_id):
-            lms_id = f"anon-{origin.lms_id}" if origin.anonymous else origin.lms_id
-            hand_in.rows = [Row(0, lms_id, origin.name)]
+            hand_in.rows = [Row(0, origin.lms_id, origin.name)]
         elif sheet and (own := sheet.rows.get(origin.lms_id)):
             hand_in.rows = [own]
             if origin.lms == "moodle" and not _could_be(origin.name, own, sheet):

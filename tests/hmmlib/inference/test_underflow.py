@@ -58,6 +58,12 @@ def test_a_state_that_sank_turns_out_to_be_the_best_explanation():
     assert [online.update(symbol) for symbol in obs][-1][1] == pytest.approx(share, rel=1e-10)
 
 
+def test_alpha_and_beta_each_fit_a_float_but_their_product_does_not():
+    # Only state 1 emits both letters. It trails state 0 in α, and state 2 in β.
+    model = HMM([0.5, 0.5, 0], np.eye(3), [[1, 0, 0], [0.01, 0.01, 0.98], [0, 1, 0]], symbols="abc")
+    assert np.asarray(model.smooth("a" * 86 + "b" * 86)).tolist() == [[0, 1, 0]] * 172
+
+
 def test_probabilities_of_1e_300_at_every_step():
     rare = [[1, 1e-300], [1e-300, 1]]
     model = HMM([1, 0], rare, [[1, 1e-300, 0], [1e-300, 0, 1]], symbols="abc")

@@ -104,11 +104,22 @@ def test_formgrader_lateness_and_extensions_count_without_grading_again(root):
     assert changes(MOODLE_EN)[2, 4] == "75.00"
 
     collect(BOTH | {IN_TWO + "a1.ipynb": notebook("x = 0", "y = 3")})
-    assert "have not been graded" in export(MOODLE_EN)
+    assert "run `hmmcourse grade`" in export(MOODLE_EN)
     assert changes(MOODLE_EN) == {(1, 4): "100.00"}
     grade()
     export(MOODLE_EN)
     assert changes(MOODLE_EN)[2, 4] == "37.50"  # the manual 3 is all that is left
+
+
+def test_marks_from_before_a_correction_are_held_back(root):
+    collect(BOTH)
+    grade()
+    (root / "source/a1/a1.ipynb").write_bytes(RIGHT.replace(b'"points": 5', b'"points": 7'))
+    assert "2 to review" in export(MOODLE_EN)
+    assert changes(MOODLE_EN) == {}
+    grade()
+    export(MOODLE_EN)
+    assert changes(MOODLE_EN) == {(1, 4): "100.00", (2, 4): "30.00"}
 
 
 def test_a_canvas_week(root):

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pptx
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from pptx.oxml import parse_xml
 from pptx.oxml.ns import nsdecls
@@ -95,6 +95,8 @@ def test_the_report_names_slides_right_values_owners_and_what_was_not_checked(sl
 def test_finding_nothing_is_not_a_pass(slides):
     Path("deck.md").write_text("# Only 0.45 here")
     assert "not a pass" in slides("check", "channel.toml", "deck.md", status=1)
+    Path("deck.txt").touch()
+    assert "deck.txt is empty" in slides("check", "channel.toml", "deck.txt", status=1)
     Path("deck.pptx").write_text("not a zip")
     assert "cannot be read" in slides("check", "channel.toml", "deck.pptx", status=1)
 
@@ -239,7 +241,13 @@ def lectures(draw):
     return Notation(Numbers(model, seen), style)
 
 
+# With one digit, 0.998 shows as 1.0 beside an exact 1, and several operands look alike.
+NEARLY_SURE = hmmlib.HMM([1, 0], [["1/3", "2/3"], [0, 1]], [["500/501", "1/501"], [0.13, 0.87]])
+
+
 @settings(max_examples=12)
+@example(Notation(Numbers(NEARLY_SURE, "010"), Style(digits=1)))
+@example(Notation(Numbers(NEARLY_SURE, "010"), Style("fr", 1, "truncate")))
 @given(lectures())
 def test_every_deck_that_build_writes_passes(notation):
     numbers = notation.numbers

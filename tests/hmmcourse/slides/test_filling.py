@@ -6,6 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.constants import CONTENT_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
+from pptx.oxml.ns import nsdecls
 
 import hmmlib
 from hmmcourse.slides.filling.filler import Filler
@@ -91,6 +95,18 @@ def test_powerpoint_keeps_its_formatting_in_groups_tables_charts_and_notes(slide
     assert Path("mine.pptx").read_bytes() == before
 
 
+def test_smart_art_is_filled_and_checked(slides):
+    deck = pptx.Presentation()
+    slide = new_slide(deck)
+    paragraph = "<a:p><a:r><a:t>α(0,2) = {{alpha(0,2)}}</a:t></a:r></a:p>"
+    xml = f'<drawing xmlns="urn:smart-art" {nsdecls("a")}><txBody>{paragraph}</txBody></drawing>'
+    name, kind = PackURI("/ppt/diagrams/drawing1.xml"), CONTENT_TYPE.DML_DIAGRAM_DRAWING
+    slide.part.relate_to(Part(name, kind, deck.part.package, xml.encode()), "urn:drawing")
+    deck.save("mine.pptx")
+    slides("fill", "channel.toml", "mine.pptx", "--out", "new.pptx")
+    assert "exact      slide 1: α(0,2) = 0.0175" in slides("check", "channel.toml", "new.pptx")
+
+
 SENTENCE = "{{initial(0)}}{{explain beta(0,4)}} {a} {{formula alpha(0,1)}}, {{path}}."
 
 
@@ -148,6 +164,11 @@ def test_latex_keeps_its_own_double_braces(own):
     filler = Filler(CHANNEL)
     assert fill_latex(own + "\n5\\% {{likelihood}}", filler) == own + "\n5\\% 0.06467"
     assert not filler.problems
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_latex_comment_stops_at_any_line_end(end):
+    assert fill_latex(f"% a{end}" + "{{initial(0)}}", Filler(CHANNEL)) == f"% a{end}0.5"
 
 
 def test_latex_errors_name_the_frame():

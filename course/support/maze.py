@@ -28,7 +28,7 @@ def model(sensor_error: float = 0.05) -> HMM:
     offsets = places[None, :] - places[:, None]
     neighbours = np.array([(offsets == side).all(axis=2) for side in SIDES.values()])
     moves = neighbours.any(axis=0)
-    walls = ~neighbours.any(axis=2).T
+    walls = neighbours.sum(axis=2).T == 0
     reports = np.array(list(itertools.product([True, False], repeat=len(SIDES))))
     emission = np.where(walls[:, None] == reports, 1 - sensor_error, sensor_error).prod(axis=2)
     symbols = ["".join(np.where(report, list(SIDES), "-")) for report in reports]

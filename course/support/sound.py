@@ -1,5 +1,6 @@
 """From WAV files to feature vectors: frames, their spectra, and mel-frequency cepstra (MFCCs)."""
 
+import re
 import unicodedata
 import warnings
 from pathlib import Path
@@ -19,6 +20,7 @@ FFT_SIZE = 256
 BANDS = 24
 CEPSTRA = 13
 SILENCE = 30  # decibels below the loudest frame
+PAUSE = 30  # frames
 LONGEST = 60  # seconds
 
 
@@ -44,9 +46,10 @@ def read_folder(folder: str | Path) -> list[Recording]:
 
 
 def word_of(name: str) -> str:
-    """What stands before the first underscore, without a take's number at its end."""
-    start = unicodedata.normalize("NFC", name).lower().partition("_")[0]
-    return start.rstrip("0123456789 -()") or start.split()[0].partition("-")[0]
+    """What stands before the first underscore or the take's number. A digit may be the word."""
+    text = unicodedata.normalize("NFC", name).lower()
+    start = re.match(r"\d+|[^\d_]*", text)
+    return (start[0].strip(" -.(") if start else "") or text
 
 
 def read(path: str | Path) -> Array:
@@ -83,6 +86,9 @@ def trim(samples: Array) -> Array:
     # A room is never silent: sound must stand out from the quietest frames too.
     background = min(4 * np.quantile(power, 0.1), power.max() / 100)
     loud = np.flatnonzero(power >= max(power.max() / 10 ** (SILENCE / 10), background))
+    # A click or a breath, well apart from the speech, is not part of it.
+    bursts = np.split(loud, np.flatnonzero(np.diff(loud) > PAUSE) + 1)
+    loud = max(bursts, key=lambda burst: power[burst].sum())
     return samples[max(loud[0] - 2, 0) * HOP : (loud[-1] + 2) * HOP + FRAME]
 
 

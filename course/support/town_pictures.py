@@ -73,7 +73,7 @@ def show_trip(readings: Sequence[str | None], beliefs: Any, t: int) -> Picture:
         label="belief about the position",
     )
     draw_readings(above, readings[:t])
-    legend = drawing.legend(loc="outside upper center", ncols=2, frameon=False)
+    legend: Any = drawing.legend(loc="outside upper center", ncols=2, frameon=False)
     legend.legend_handles[0].set_sizes([90])
     draw_beliefs(below, beliefs["Goal"], f"belief about the goal, up to t = {t}", t)
     for step, reading in enumerate(readings, 1):

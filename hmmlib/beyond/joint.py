@@ -49,6 +49,7 @@ class Joint:
         self.initial[rank[first]] = chances
         for sources, targets, weights in moves:
             self.transition[rank[sources], rank[targets]] = weights
+        self.initial.flags.writeable = self.transition.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self._numbers)

@@ -3,6 +3,7 @@
 Each loop is written once. It runs as it stands on short input, and compiled on long input.
 """
 
+from collections import Counter
 from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
@@ -12,7 +13,9 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 
-COMPILE_FROM = 50_000  # steps; on fewer, Python is done about as soon as numba has loaded
+LONG = 2000  # steps; shorter input is never worth a wait for numba
+COMPILE_FROM = 30_000  # steps of long input, over all calls
+_steps_so_far: Counter[Callable[..., Any]] = Counter()
 
 
 class Forward(NamedTuple):
@@ -27,11 +30,12 @@ def forward(mean: Array, cov: Array, F: Array, Q: Array, H: Array, R: Array, z: 
     # A missing reading becomes a reading of 0 from a sensor that looks at nothing.
     Hs = H * seen[:, :, None]
     Rs = np.where(seen[:, :, None] & seen[:, None, :], R, np.eye(len(R)))
-    means, covs, surprises, spreads = _for_length(_filter, len(z))(
-        mean.copy(), cov.copy(), F.copy(), Q.copy(), Hs, Rs, np.where(seen, z, 0.0)
+    repeats = np.append(False, (seen[1:] == seen[:-1]).all(axis=1))
+    means, covs, surprises, precisions = _for_length(_filter, len(z))(
+        mean.copy(), cov.copy(), F.copy(), Q.copy(), Hs, Rs, np.where(seen, z, 0.0), repeats
     )
-    distances = np.sum(surprises * np.linalg.solve(spreads, surprises[:, :, None])[:, :, 0])
-    volumes = np.linalg.slogdet(spreads).logabsdet.sum() + seen.sum() * np.log(2 * np.pi)
+    distances = np.einsum("ti,tij,tj->", surprises, precisions, surprises)
+    volumes = seen.sum() * np.log(2 * np.pi) - np.linalg.slogdet(precisions).logabsdet.sum()
     return Forward(means, covs, float(0 - (distances + volumes) / 2))
 
 
@@ -53,27 +57,30 @@ def backward(means: Array, covs: Array, F: Array, Q: Array) -> tuple[Array, Arra
 
 
 def _filter(
-    mean: Array, cov: Array, F: Array, Q: Array, Hs: Array, Rs: Array, z: Array
+    mean: Array, cov: Array, F: Array, Q: Array, Hs: Array, Rs: Array, z: Array, repeats: Any
 ) -> tuple[Array, Array, Array, Array]:
+    """`repeats[t]` says that step t has the same sensors as the step before."""
     steps, size = len(z), len(mean)
     means, covs = np.empty((steps, size)), np.empty((steps, size, size))
-    surprises, spreads = np.empty(z.shape), np.empty(Rs.shape)
-    identity = np.eye(size)
+    surprises, precisions = np.empty(z.shape), np.empty(Rs.shape)
+    identity, settled = np.eye(size), False
     for t in range(steps):
-        H, R = Hs[t], Rs[t]
-        # Condition on the reading. This form of the covariance stays positive despite rounding.
+        H = Hs[t]
+        # Covariances ignore what the readings say, so they settle and need no more work.
+        if not (settled and repeats[t]):
+            shared = cov.dot(H.T)
+            precision = np.linalg.inv(H.dot(shared) + Rs[t])
+            gain = shared.dot(precision)
+            kept = identity - gain.dot(H)
+            # Longer than kept @ cov, but it stays positive despite rounding.
+            conditioned = kept.dot(cov).dot(kept.T) + gain.dot(Rs[t]).dot(gain.T)
+            before, cov = cov, F.dot(conditioned).dot(F.T) + Q
+            settled = t % 16 == 15 and bool((np.abs(cov - before) <= 1e-14 * np.abs(cov)).all())
         surprise = z[t] - H.dot(mean)
-        shared = cov.dot(H.T)
-        spread = H.dot(shared) + R
-        gain = shared.dot(np.linalg.inv(spread))
-        kept = identity - gain.dot(H)
         mean = mean + gain.dot(surprise)
-        cov = kept.dot(cov).dot(kept.T) + gain.dot(R).dot(gain.T)
-        means[t], covs[t], surprises[t], spreads[t] = mean, cov, surprise, spread
-        # Predict the next state.
+        means[t], covs[t], surprises[t], precisions[t] = mean, conditioned, surprise, precision
         mean = F.dot(mean)
-        cov = F.dot(cov).dot(F.T) + Q
-    return means, covs, surprises, spreads
+    return means, covs, surprises, precisions
 
 
 def _smooth(means: Array, covs: Array, gains: Array) -> None:
@@ -84,7 +91,10 @@ def _smooth(means: Array, covs: Array, gains: Array) -> None:
 
 
 def _for_length(loop: Callable[..., Any], steps: int) -> Callable[..., Any]:
-    return loop if steps < COMPILE_FROM else _compiled(loop)
+    if steps < LONG:
+        return loop
+    _steps_so_far[loop] += steps
+    return loop if _steps_so_far[loop] < COMPILE_FROM else _compiled(loop)
 
 
 @cache

@@ -106,6 +106,8 @@ def test_plain_and_compiled_loops_match_statsmodels(length):
     from statsmodels.tsa.statespace.kalman_smoother import KalmanSmoother
 
     model, z = random_case(4, length)
+    z[50:150], z[200:280, 1:] = 1, np.nan  # stretches in which the covariance settles
+    z[200:280, 0] = 2
     assert len(model.states) > 1 and len(model.sensors) > 1
     peer = KalmanSmoother(*model.sensor.shape, tolerance=0)
     peer.bind(z)

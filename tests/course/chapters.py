@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import nbformat
+
 COURSE = Path(__file__).parents[2] / "course"
 NOTEBOOKS = sorted(COURSE.glob("*.ipynb"))
 CHAPTERS = [notebook for notebook in NOTEBOOKS if notebook.stem != "index"]
@@ -7,3 +9,9 @@ CHAPTERS = [notebook for notebook in NOTEBOOKS if notebook.stem != "index"]
 
 def name(notebook):
     return notebook.stem
+
+
+def outputs(notebook):
+    return [
+        output for cell in nbformat.read(notebook, 4).cells for output in cell.get("outputs", [])
+    ]

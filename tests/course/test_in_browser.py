@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PATIENCE, browser, jupyterlab  # noqa: F401
-from tests.course.chapters import CHAPTERS, COURSE, name
+from tests.course.chapters import CHAPTERS, COURSE, name, outputs
 
 WAIT = {"timeout": PATIENCE * 1000 / 4}
 WIDGET = ".jp-OutputArea-output > .jupyter-widgets"
@@ -66,7 +66,7 @@ def play(widget):
     for button in reversed(widget.get_by_role("button").all()):
         must_change(widget, button.click)
         count += 1
-    for field in widget.locator(":not(.widget-gridbox) > .widget-text input").all():
+    for field in widget.locator("[type=text]:not([placeholder^='P('])").all():
         retype(widget, field)
         count += 1
     # A stepper's probabilities are all alike, and the last test tries them.
@@ -83,10 +83,12 @@ def test_every_widget_answers(lab, browser, chapter):  # noqa: F811
         page.wait_for_function("[...document.images].every(image => image.complete)")
         assert all(images.evaluate_all("images => images.map(image => image.naturalWidth)"))
         notebook.run_all()
-        views = page.locator("[data-mime-type='application/vnd.jupyter.widget-view+json']")
-        assert views.count()
-        expect(page.locator(WIDGET)).to_have_count(views.count(), **WAIT)
+        assert notebook.errors() == []
+        stills = sum("Run this cell" in str(output) for output in outputs(chapter))
+        assert stills
+        expect(page.locator(WIDGET)).to_have_count(stills, **WAIT)
         for widget in page.locator(WIDGET).all():
+            expect(widget.locator(".widget-html-content").first).to_be_attached(**WAIT)
             if widget.locator("textarea").count():
                 practise(widget)
             else:

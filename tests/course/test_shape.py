@@ -5,18 +5,12 @@ import re
 import nbformat
 import pytest
 
-from tests.course.chapters import CHAPTERS, COURSE, NOTEBOOKS, name
+from tests.course.chapters import CHAPTERS, COURSE, NOTEBOOKS, name, outputs
 
 
 def prose(notebook):
     cells = nbformat.read(notebook, 4).cells
     return "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
-
-
-def outputs(notebook):
-    return [
-        output for cell in nbformat.read(notebook, 4).cells for output in cell.get("outputs", [])
-    ]
 
 
 def test_the_index_lists_all_fourteen_chapters():

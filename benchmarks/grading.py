@@ -135,9 +135,8 @@ def main() -> None:
             stock[size] = grade_ordinary(twin, marks, "nbgrader", "autograde")
             ours = grade_ordinary(root, marks, "hmmcourse", "grade")
             report("ordinary", size, ours, GOALS.get(size))
-            print(
-                f"  again, with nothing new: {timed(root, 'hmmcourse', 'grade', 'a1').seconds:.1f} s"
-            )
+            again = timed(root, "hmmcourse", "grade", "a1")
+            print(f"  again, with nothing new: {again.seconds:.1f} s")
         for size in options.tables:
             for assignment in options.assignments:
                 goal = TABLES_GOAL if size == 500 else None

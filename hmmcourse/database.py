@@ -1,8 +1,12 @@
 """Connections to nbgrader's gradebook, and the one table that we add to it."""
 
+import json
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 from nbgrader import api, dbutil
 from sqlalchemy import (
@@ -41,7 +45,7 @@ class Database:
             url = url.update_query_dict({"timeout": str(PATIENCE_SECONDS)})
         self.patient_url = url
         # No pool, so that no open connection is ever inherited by a forked worker.
-        self._engine = create_engine(url, poolclass=NullPool)
+        self._engine = create_engine(url, poolclass=NullPool, json_deserializer=_load_record)
         self._created = False
 
     @contextmanager
@@ -82,6 +86,16 @@ class Database:
                 # Lock before reading, or a mark typed in formgrader meanwhile could be overwritten.
                 connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
+
+
+def _load_record(text: str) -> dict[str, Any]:
+    """Most of a class has the same facts and keys, so those are kept in memory once."""
+    record = json.loads(text, object_pairs_hook=lambda pairs: {sys.intern(k): v for k, v in pairs})
+    record["facts"] = {id: _shared(json.dumps(f)) for id, f in record.get("facts", {}).items()}
+    return record
+
+
+_shared = lru_cache(maxsize=1024)(json.loads)
 
 
 def _stamp_schema_version(connection: Connection) -> None:

@@ -7,15 +7,18 @@ from enum import StrEnum
 from typing import Any
 
 from nbgrader import api
-from sqlalchemy import Connection, Row, func, select
+from sqlalchemy import Connection, Row
 
 from hmmcourse.course import Course
-from hmmcourse.database import records
 from hmmcourse.grading.folder import read_folder
+from hmmcourse.grading.grader import Grader
 from hmmcourse.grading.lateness import LateRule
+from hmmcourse.grading.queries import cell_points, cell_rows, student_names, submitted_notebooks
 from hmmcourse.grading.record import Record
 from hmmcourse.lms.roster import Person, load_roster
 from hmmcourse.term import load_term
+
+STALE = "New work or a changed source: run `hmmcourse grade`, with the work in submitted/."
 
 
 class Status(StrEnum):
@@ -24,7 +27,7 @@ class Status(StrEnum):
     MISSING = "missing"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Mark:
     """The mark of one exercise: a graded cell."""
 
@@ -68,7 +71,7 @@ class Result:
     """When it was submitted, in UTC."""
     days_late: int = 0
     stale: bool = False
-    """Whether `submitted/` holds work that has not been graded yet."""
+    """Whether the submitted files, or the source, have changed since the marks were made."""
     notebooks: list[NotebookResult] = field(default_factory=list)
 
     @property
@@ -105,7 +108,7 @@ class Result:
     @property
     def causes(self) -> list[str]:
         """Why a person must look, pending marks apart."""
-        stale = ["The submitted files have not been graded: run `hmmcourse grade`."] * self.stale
+        stale = [STALE] * self.stale
         causes = (cause for mark in self.marks if mark.open for cause in mark.causes)
         return stale + list(dict.fromkeys(causes))
 
@@ -128,16 +131,24 @@ class Result:
         return " ".join(dict.fromkeys([*sentences, *notes]))
 
 
-def load_results(course: Course, assignment: str, student: str | None = None) -> list[Result]:
-    """The result of everyone in the class, in order of id, or of one student alone."""
+def load_results(
+    course: Course, assignment: str, student: str | None = None, grader: Grader | None = None
+) -> list[Result]:
+    """The result of everyone in the class, in order of id, or of one student alone.
+
+    Pass the assignment's `grader` if there is one already, to save reading the source again.
+    """
     course.notebooks(assignment)  # refuses an unknown name
     term, roster = load_term(course.root), load_roster(course.root, assignment)
     with course.transaction() as connection:
-        points = _points(connection, assignment)
-        names = _names(connection)
+        points = cell_points(connection, assignment)
+        names = student_names(connection)
         rows = submitted_notebooks(connection, assignment, student)
         notebooks = _notebook_results(connection, assignment, student, rows, points)
 
+    source = ""
+    if any(notebook.record.source for notebook in notebooks.values()):
+        source = (grader or Grader(course, assignment)).fingerprint
     rows_of = defaultdict(list)
     for row in rows:
         rows_of[row.student].append(row)
@@ -154,38 +165,9 @@ def load_results(course: Course, assignment: str, student: str | None = None) ->
             result.days_late, notebook.penalty = late_rule.apply(
                 who, notebook.earned, row.timestamp, due
             )
-        result.stale = _is_stale(course, result, roster.get(who, Person()))
+        result.stale = _is_stale(course, result, roster.get(who, Person()), source)
         results.append(result)
     return results
-
-
-def submitted_notebooks(
-    connection: Connection, assignment: str, student: str | None = None
-) -> list[Row]:
-    """One row for each notebook of each submission, with our record of it if there is one."""
-    query = _of_submissions(
-        select(
-            api.SubmittedNotebook.id,
-            api.SubmittedAssignment.student_id.label("student"),
-            api.SubmittedAssignment.timestamp,
-            api.SubmittedAssignment.extension,
-            api.SubmittedNotebook.late_submission_penalty,
-            api.Assignment.duedate,
-            api.Notebook.name,
-            records.c.record,
-        ).select_from(api.SubmittedNotebook),
-        assignment,
-        student,
-    )
-    query = query.join(api.Notebook, api.Notebook.id == api.SubmittedNotebook.notebook_id)
-    query = query.outerjoin(records, records.c.notebook_id == api.SubmittedNotebook.id)
-    return list(connection.execute(query.order_by(api.Notebook.name)))
-
-
-def _of_submissions(query: Any, assignment: str, student: str | None) -> Any:
-    query = query.join(api.SubmittedNotebook.assignment).join(api.SubmittedAssignment.assignment)
-    query = query.where(api.Assignment.name == assignment)
-    return query.where(api.SubmittedAssignment.student_id == student) if student else query
 
 
 def _notebook_results(
@@ -195,13 +177,8 @@ def _notebook_results(
     rows: list[Row],
     points: dict[str, float],
 ) -> dict[str, NotebookResult]:
-    def per_cell(kind: Any) -> Any:
-        query = select(kind.__table__, api.BaseCell.name).select_from(kind)
-        query = query.join(kind.cell).join(kind.notebook)
-        return connection.execute(_of_submissions(query, assignment, student).order_by("name"))
-
     found = {row.id: NotebookResult(row.name, Record.from_json(row.record or {})) for row in rows}
-    for grade in per_cell(api.Grade):
+    for grade in cell_rows(connection, api.Grade, assignment, student):
         notebook, by_hand = found[grade.notebook_id], grade.manual_score is not None
         score = grade.manual_score if by_hand else grade.auto_score
         is_open = score is None or (grade.needs_manual_grade and not by_hand)
@@ -220,32 +197,18 @@ def _notebook_results(
             id: notebook.marks[id] for id in notebook.record.answers if id in notebook.marks
         }
         notebook.marks = in_order | notebook.marks
-    for comment in per_cell(api.Comment):
+    for comment in cell_rows(connection, api.Comment, assignment, student):
         if (comment.manual_comment or "").strip():
             found[comment.notebook_id].comments[comment.name] = comment.manual_comment
     return found
 
 
-def _points(connection: Connection, assignment: str) -> dict[str, float]:
-    """The points of each graded cell, by the cell's key."""
-    points = {}
-    for kind in (api.GradeCell, api.TaskCell):
-        query = select(kind.id, kind.max_score).join(kind.notebook).join(api.Notebook.assignment)
-        rows = connection.execute(query.where(api.Assignment.name == assignment))
-        points.update({row.id: row.max_score for row in rows})
-    return points
-
-
-def _names(connection: Connection) -> dict[str, str]:
-    first, last = (func.coalesce(n, "") for n in (api.Student.first_name, api.Student.last_name))
-    rows = connection.execute(select(api.Student.id, first, last))
-    return {student: " ".join(name).strip() for student, *name in rows}
-
-
-def _is_stale(course: Course, result: Result, person: Person) -> bool:
+def _is_stale(course: Course, result: Result, person: Person, source: str) -> bool:
     path = course.submitted(result.assignment, result.student)
     folder = read_folder(path, course.directory.ignore)
     if not result.notebooks:
         return folder.holds_work or bool(person.problem_with(folder.digest))
+    if any(notebook.record.source not in ("", source) for notebook in result.notebooks):
+        return True
     graded = {notebook.record.files for notebook in result.notebooks}
     return folder.holds_work and not graded <= {folder.digest, ""}

@@ -20,6 +20,12 @@ from hmmcourse.grading.reading import with_pictures_inline
 from hmmcourse.grading.recovery import Placed
 
 Notebook = dict[str, Any]
+# Formgrader, unlike JupyterLab, leaves no space between a table's columns.
+TABLE_STYLE = {
+    "output_type": "display_data",
+    "data": {"text/html": "<style>.output_html :is(td, th) { padding: .2em .7em }</style>"},
+    "metadata": {},
+}
 
 
 def as_submitted(blueprint: Blueprint, cells: list[Placed]) -> Notebook:
@@ -51,6 +57,7 @@ def as_marked(
             hidden_test_has_run |= placed in run and part.source != part.released
         if blueprint.marker and part and part.role == Role.LOCKED and _is_folded(cell):
             cell["source"], ours["shown"] = "", ""  # the pool of variants: large, and for no reader
+            cell["outputs"] = [TABLE_STYLE]
         elif cell["cell_type"] != "code":
             if part and "shown" in ours:
                 cell["source"] = with_pictures_inline(part.source, part.cell.get("attachments"))

@@ -15,6 +15,7 @@ from hmmcourse.grading.autograded import write_autograded
 from hmmcourse.grading.crosschecks import raise_alerts, refuse_another_secret
 from hmmcourse.grading.grader import Graded, Grader
 from hmmcourse.grading.ledger import Ledger
+from hmmcourse.grading.queries import submitted_notebooks
 from hmmcourse.grading.record import MarkedSubmission
 from hmmcourse.grading.registering import register
 from hmmcourse.grading.workers import WorkerFailed, spread, usable_cores
@@ -22,7 +23,7 @@ from hmmcourse.lms.roster import load_roster
 from hmmcourse.reports.classroom import write_class_page
 from hmmcourse.reports.feedback import write_feedback
 from hmmcourse.reports.status import write_status
-from hmmcourse.results import Result, load_results, submitted_notebooks
+from hmmcourse.results import Result, load_results
 from hmmcourse.term import load_term
 
 SECONDS_BETWEEN_COMMITS = 1.0  # the most work that a kill can undo
@@ -92,7 +93,7 @@ def conclude(grader: Grader, student: str | None = None) -> list[Result]:
         raise_alerts(Ledger(connection, assignment, grader.blueprints), rows, roster)
     stored = {(row.student, row.name): (row.id, row.late_submission_penalty) for row in rows}
     del rows
-    results = load_results(course, assignment, student)
+    results = load_results(course, assignment, student, grader)
     penalties = {}
     for result in results:
         for notebook in result.notebooks:

@@ -13,9 +13,10 @@ from hmmcourse.course import Course
 from hmmcourse.grading.batch import conclude, one_grader_at_a_time, save
 from hmmcourse.grading.crosschecks import refuse_another_secret
 from hmmcourse.grading.grader import Grader
+from hmmcourse.grading.queries import submitted_notebooks
 from hmmcourse.grading.registering import register
 from hmmcourse.reports.feedback import feedback_pages
-from hmmcourse.results import load_results, submitted_notebooks
+from hmmcourse.results import load_results
 
 Resources = dict[str, Any]
 

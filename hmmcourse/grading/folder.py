@@ -3,6 +3,7 @@
 import fnmatch
 import hashlib
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -37,10 +38,12 @@ class Folder:
             return None
         try:
             text = self.files["timestamp.txt"].read_text(encoding="utf-8-sig").strip()
+            if text and not re.match(r"\d{4}-\d\d-\d\d", text):
+                raise ValueError(text)  # nbgrader would guess at 01/02/2027
             return parse_utc(text) if text else None
         except (ValueError, OverflowError) as error:
             raise ValueError(
-                "timestamp.txt does not hold a time, so lateness is unknown"
+                "timestamp.txt is not like 2027-01-22 23:59:00 UTC, so lateness is unknown"
             ) from error
 
 

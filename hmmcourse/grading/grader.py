@@ -50,7 +50,7 @@ class Grader:
         ignoring = IgnorePattern(config=course.config)
         ignored = ignoring.pattern if ignoring.enabled else ""
         self._testers = [Tester(b, self._run, source.files, ignored) for b in self.blueprints]
-        self._fingerprint = digest(
+        self.fingerprint = digest(
             [blueprint.fingerprint for blueprint in self.blueprints],
             [source.digest, self._students_own, self._seconds, ignored],
         )
@@ -76,7 +76,7 @@ class Grader:
 
     def inputs(self, folder: Folder) -> str:
         """Changes whenever a submission's marks could."""
-        return digest(self._fingerprint, folder.digest)
+        return digest(self.fingerprint, folder.digest)
 
     def grade(self, student: str, folder: Folder, only: Collection[str] | None = None) -> Graded:
         """Marks every notebook, or `only` those named."""
@@ -92,7 +92,7 @@ class Grader:
                 continue
             intake = take_in(blueprint, folder, self.names)
             files = self._files(folder, PurePosixPath(intake.name).parent)
-            record = Record(self.inputs(folder), folder.digest)
+            record = Record(self.inputs(folder), folder.digest, self.fingerprint)
             marked, notebook = mark_notebook(tester, intake, files, record)
             if intake.recovered and intake.problem:
                 problems.append(intake.problem)

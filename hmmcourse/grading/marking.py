@@ -26,6 +26,8 @@ def mark_notebook(
 
     for part in blueprint.graded:
         doubts = [recovered.doubts[answer] for answer in part.answers if answer in recovered.doubts]
+        if part.role == Role.POINTS and scores[part]:
+            doubts = []  # the marker has found the answer, and raises its own
         doubt = " ".join([*doubts, intake.doubt]).strip()
         writing = [recovered.writing[answer] for answer in part.answers]
         if part.role == Role.ANSWER:  # by hand, unless it is plainly blank

@@ -18,6 +18,8 @@ class Record:
     """The digest of all that the marks came from. Empty if marking must be tried again."""
     files: str = ""
     """The digest of the submitted files."""
+    source: str = ""
+    """The digest of the assignment as it then was."""
     answers: dict[str, str] = field(default_factory=dict)
     """The digest of the answer behind each mark."""
     readable: bool = True

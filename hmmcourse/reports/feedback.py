@@ -9,16 +9,16 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from hmmcourse.course import Course
 from hmmcourse.grading.folder import EXCHANGE_FILES, write_whole
 from hmmcourse.reports import feedback_markup as markup
+from hmmcourse.reports.templating import template
 from hmmcourse.results import Mark, NotebookResult, Result
 from hmmlib.words import say
 
@@ -66,7 +66,7 @@ def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
     blocks = list(_blocks(cells, notebook, folder))
     placed = [block.mark for block in blocks if block.mark]
     on_page = {_nbgrader(cell).get("grade_id") for cell in cells}
-    return _template().render(
+    return template("feedback.html").render(
         result=result,
         notebook=notebook,
         blocks=blocks,
@@ -188,16 +188,3 @@ def _word(language: str, key: str, **values: object) -> str:
 def _number(language: str, value: float | None) -> str:
     text = "–" if value is None else f"{round(value, 2):g}"
     return text.replace(".", ",") if language == "fr" else text
-
-
-@cache
-def _template() -> Template:
-    environment = Environment(
-        loader=PackageLoader("hmmcourse.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    return environment.get_template("feedback.html")

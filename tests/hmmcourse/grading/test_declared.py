@@ -101,6 +101,8 @@ def test_damage_costs_nothing_and_no_code_is_run(tables):
 
 def test_blank_unreadable_and_foreign_work_are_told_apart(tables):
     tables.submit("slip", tables.work("slip", alpha="slip"))
+    moved = in_a_new_cell(tables.work("moved", alpha="slip"), tables.released)
+    tables.submit("moved", moved.add("alpha", "0.3 * 0.45"))
     tables.submit("blank", tables.work("blank", alpha="blank"))
     tables.submit("unreadable", tables.work("unreadable", alpha="unreadable"))
     tables.submit(
@@ -110,6 +112,7 @@ def test_blank_unreadable_and_foreign_work_are_told_apart(tables):
     statuses = {name: result.status for name, result in results.items()}
     assert statuses == {
         "slip": "graded",
+        "moved": "graded",
         "blank": "graded",
         "unreadable": "review",
         "other": "review",

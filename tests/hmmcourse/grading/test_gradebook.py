@@ -61,6 +61,7 @@ def test_a_corrected_source_may_change_add_and_remove_tests(course):
     source["total-test"].metadata.nbgrader.points = 5
     source.add("best", tagged(new_code_cell("assert best([0, 3]) == 1"), "new-test", 1))
     course.set_source(source.notebook)
+    assert as_it_stands(course, "a").status == "review"  # so the old mark cannot be exported
     result = course.grade()["a"]
     assert (result.status, result.score, result.max_score) == ("graded", 12, 12)
 
@@ -68,7 +69,7 @@ def test_a_corrected_source_may_change_add_and_remove_tests(course):
     course.set_source(Work(source.notebook).delete("total-test").notebook)
     with pytest.raises(CourseError, match='"total-test".* manual marks'):
         course.grade()
-    assert as_it_stands(course, "a").score == 11
+    assert as_it_stands(course, "a").earned == 11
 
     course.set_source(source_notebook())
     result = course.grade()["a"]

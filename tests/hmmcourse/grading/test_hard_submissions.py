@@ -178,7 +178,12 @@ CASES = {
     "deep-json": (b'{"cells":' + b"[" * 100_000, REVIEW, None, "damaged"),
     "other-json": (b"[1, 2]", REVIEW, None, "not a notebook"),
     "only-a-pdf": ({"a1.pdf": b"%PDF-1.7"}, REVIEW, None, "a1.pdf"),
-    "bad-timestamp": ({"a1.ipynb": GOOD, "timestamp.txt": "soon"}, REVIEW, 10, "timestamp.txt"),
+    "bad-timestamp": (
+        {"a1.ipynb": GOOD, "timestamp.txt": "01/02/2027"},
+        REVIEW,
+        10,
+        "timestamp.txt",
+    ),
     "zoë_李": (GOOD, GRADED, 10, ""),
     "o'neil [2] {x}": (GOOD, GRADED, 10, ""),
     "own-numpy": ({"a1.ipynb": GOOD, "numpy.py": "raise SystemExit"}, GRADED, 10, ""),

@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from tqdm import tqdm
+
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises.declarations import Declaration
 from hmmlib import ModelError
@@ -74,7 +76,15 @@ class Pools:
         drawn = variants(self.origins[name], lambda p: flaws(exercises, p), rng, SURVEY)
         problems: list[Problem] = []
         try:
-            problems.extend(islice(drawn, POOL_SIZE))
+            problems.extend(
+                tqdm(
+                    islice(drawn, POOL_SIZE),
+                    f"Variants of {name}",
+                    POOL_SIZE,
+                    leave=False,
+                    disable=None,
+                )
+            )
         except ModelError as error:
             if len(problems) < POOL_SIZE // 10:
                 raise declaration.error(

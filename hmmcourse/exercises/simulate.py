@@ -101,8 +101,7 @@ class Student:
         ideas = [
             idea
             for idea in misconceptions(question.kind, problem.formulas)
-            if mistake == "misconception"
-            and list(map(Calculator(problem, idea), question.entries.values())) != right
+            if mistake == "misconception" and question.mistaken(idea) != right
         ]
         idea = self.rng.choice(ideas) if ideas else None
         if idea:

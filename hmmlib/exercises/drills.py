@@ -55,8 +55,7 @@ def _calculations(kind: str, language: str, rng: random.Random) -> Iterator[Dril
         origin = Problem.from_line(title, "abc", (), CHAIN + " 0" * CHAIN_LENGTHS[kind])
     else:
         origin = Problem.from_line(title, "AB", "xyz", HIDDEN)
-    while True:
-        problem = next(variants(origin, lambda p: flaws([exercise], p), rng, survey=20))
+    for problem in variants(origin, lambda p: flaws([exercise], p), rng, survey=60):
         rival = replace(draw(origin, rng), title=say("drills.rival", language))
         path = rng.choices(origin.states, k=len(exercise.path))
         yield replace(exercise, path=path), {"drill": problem, "rival": rival}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 
 from hmmlib.exercises.answers import Answer, Slot, Typed
-from hmmlib.exercises.marking.verdicts import MISCONCEPTION_SHARE, Marked, Verdict
+from hmmlib.exercises.marking.verdicts import Marked, Verdict
 from hmmlib.exercises.paper import Sitting
 from hmmlib.exercises.questions import Question
 from hmmlib.numerals import NumberFormat
@@ -108,7 +108,8 @@ def comments(question: Question, marked: Marked) -> list[str]:
             advice = say(f"misconceptions.{diagnosis.name}_advice", question.language)
             sentences.append(question.say("misconception", entries=entries, advice=advice))
     if marked.forgiven:
-        sentences.append(question.say("paid_once", percent=round(100 * MISCONCEPTION_SHARE)))
+        percent = round(100 * marked.misconception_cost / len(marked.verdicts))
+        sentences.append(question.say("paid_once", percent=percent))
     if Verdict.CARRIED in marked.verdicts.values():
         sentences.append(question.say("carried_note"))
     return sentences or [question.say("all_right")]

@@ -12,6 +12,7 @@ from hmmlib.exercises.marking.work import Work
 from hmmlib.exercises.problem import Problem
 from hmmlib.exercises.questions import QUESTIONS, Question
 from hmmlib.exercises.variants import normalised, pick
+from hmmlib.tables.formulas import KINDS
 from hmmlib.words import LANGUAGES, say
 
 FORMAT = 1
@@ -124,6 +125,7 @@ def read_identifier(text: str) -> str:
 def flaws(exercises: Sequence[Exercise], problem: Problem) -> Iterator[str]:
     """Whatever makes a problem a poor variant for the exercises on its model."""
     works = {exercise.model: Work(problem) for exercise in exercises[:1]}
-    for exercise in exercises:
+    # Tables are the slowest to check, and a caller may stop at the first flaw.
+    for exercise in sorted(exercises, key=lambda exercise: exercise.ask in KINDS):
         for flaw in QUESTIONS[exercise.ask](exercise, works, "en").flaws():
             yield f"{exercise.name}: {flaw}"

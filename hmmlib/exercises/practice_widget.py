@@ -39,7 +39,7 @@ class Practice(ipywidgets.VBox):
 
     def another(self, _: object = None) -> None:
         self.exercise, self.problems = next(self.drills)
-        question = self._sitting().questions[self.exercise.name]
+        question = self.question()
         lines = question.statement().replace("**", "").replace("\\*", "*").splitlines()
         # A text area has no setting for its font, and a grid needs columns that line up.
         font = "<style>.hmm-grid textarea{font-family:monospace;white-space:pre}</style>"
@@ -59,6 +59,9 @@ class Practice(ipywidgets.VBox):
         hints = question.explain(slots[0]) if slots else [question.say("all_right")]
         _show(self.result, paragraphs(hints))
 
+    def question(self) -> Question:
+        return self._sitting().questions[self.exercise.name]
+
     def _sitting(self) -> Sitting:
         return Sitting([self.exercise], self.problems, self.language)
 
@@ -68,7 +71,7 @@ class Practice(ipywidgets.VBox):
         return question, sitting.mark({name: read_grid(question.form, self.grid.value)})[name]
 
     def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        title = self._sitting().questions[self.exercise.name].title
+        title = self.question().title
         text = say("drills.invitation", self.language, title=title)
         still = {"text/plain": text, "text/html": f"<p><em>{escape(text)}</em></p>"}
         return super()._repr_mimebundle_(**options) | still

@@ -3,6 +3,7 @@
 import hashlib
 import random
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
@@ -11,6 +12,8 @@ from hmmlib.errors import ModelError
 from hmmlib.exercises.problem import Problem
 
 REACH = 0.2
+A_FEW = 3
+TIED = "a tie"
 PATIENCE = 20_000
 
 
@@ -28,21 +31,23 @@ def pick(key: str, count: int) -> int:
 def variants(
     origin: Problem, flaws: Callable[[Problem], Iterator[str]], rng: random.Random, survey: int
 ) -> Iterator[Problem]:
-    """Endless distinct problems near the origin, without flaws.
+    """Endless distinct problems near the origin, as flawless as it allows.
 
-    A flaw that each of the first `survey` draws has is put down to the origin, and allowed.
+    Some origins force a flaw: with one observation, transitions cannot matter. So the flaws
+    allowed are the fewest that came up a few times in `survey` draws, and a tie only at a pinch.
     """
-    unavoidable: set[str] | None = None
-    for _ in range(survey):
-        found = set(flaws(draw(origin, rng)))
-        unavoidable = found if unavoidable is None else unavoidable & found
-        if not unavoidable:
-            break
+    found: Counter[frozenset[str]] = Counter()
+    while found.total() < survey and found[frozenset()] < A_FEW:
+        found[frozenset(flaws(draw(origin, rng)))] += 1
+    allowed = min(
+        found,
+        key=lambda f: (found[f] < A_FEW, any(x.endswith(TIED) for x in f), len(f), -found[f]),
+    )
     seen = {origin.line}
     while True:
         for _ in range(PATIENCE):
             problem = draw(origin, rng)
-            if problem.line not in seen and all(f in (unavoidable or ()) for f in flaws(problem)):
+            if problem.line not in seen and all(f in allowed for f in flaws(problem)):
                 break
         else:
             raise ModelError(f"only {len(seen) - 1} good variants were found near this model.")

@@ -44,10 +44,15 @@ class Marked:
         return [diagnosis.name for diagnosis in self.diagnoses if diagnosis.name]
 
     @property
+    def misconception_cost(self) -> float:
+        """In entries. It is never less than a slip's."""
+        return max(1, MISCONCEPTION_SHARE * len(self.verdicts))
+
+    @property
     def forgiven(self) -> float:
         """How many entries are given back because a misconception is paid for only once."""
-        cost = max(1, MISCONCEPTION_SHARE * len(self.verdicts))
-        return sum(max(0, len(diagnosis.slots) - cost) for diagnosis in self.diagnoses)
+        excess = (len(diagnosis.slots) - self.misconception_cost for diagnosis in self.diagnoses)
+        return 0 if self.is_constant else sum(max(0, entries) for entries in excess)
 
     @property
     def share(self) -> float:

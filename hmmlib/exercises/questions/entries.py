@@ -5,13 +5,13 @@ from functools import cached_property
 from itertools import combinations
 
 from hmmlib.exercises.answers import Answer, Form, Slot
-from hmmlib.exercises.marking.misconceptions import misconceptions
+from hmmlib.exercises.marking.misconceptions import Misconception, misconceptions
 from hmmlib.exercises.marking.precision import close
-from hmmlib.exercises.marking.verdicts import Diagnosis, Marked, Verdict
+from hmmlib.exercises.marking.verdicts import Diagnosis, Marked
 from hmmlib.exercises.marking.work import Calculator
 from hmmlib.exercises.questions.base import AHEAD, Question, plain_markdown, verdict_of
 from hmmlib.numerals import NumberFormat
-from hmmlib.tables.expressions import Entry, label
+from hmmlib.tables.expressions import Entry, label, leaves
 from hmmlib.tables.layout import row_label
 
 CLEARLY_APART = 10
@@ -74,13 +74,14 @@ class TableQuestion(Question):
     def mark(self, answer: Answer) -> Marked:
         values = self.values(answer)
         verdicts = {slot: verdict_of(answer.typed[slot], False) for slot in self.entries}
-        if self.repeats_one_value(answer):
-            verdicts |= {s: Verdict.RIGHT for s, value in values.items() if self.is_true(s, value)}
-            return Marked(answer, verdicts, is_constant=len(values) == len(verdicts))
+        repeats = self.repeats_one_value(answer)
         for slot, value in values.items():
-            verdicts[slot] = self.work.judge(self.entries[slot], value, self.exercise.digits)
+            if not repeats or self.is_true(slot, value):
+                verdicts[slot] = self.work.judge(self.entries[slot], value, self.exercise.digits)
+        is_constant = repeats and len(values) == len(verdicts)
         wrong = {s: value for s, value in values.items() if value and not verdicts[s].earns}
-        return Marked(answer, verdicts, self.diagnose(wrong) if wrong else [])
+        diagnoses = self.diagnose(wrong) if wrong and repeats == is_constant else []
+        return Marked(answer, verdicts, diagnoses, is_constant)
 
     def diagnose(self, wrong: dict[Slot, float]) -> list[Diagnosis]:
         """Explains as many wrong entries as can be with as few misconceptions as can be."""
@@ -105,12 +106,21 @@ class TableQuestion(Question):
             left -= best
         return diagnoses
 
+    def mistaken(self, idea: Misconception) -> list[float]:
+        """The entries under a misconception, the other tables being right."""
+        return list(map(Calculator(self.problem, idea, self.borrowed), self.entries.values()))
+
+    @cached_property
+    def borrowed(self) -> dict[Entry, float]:
+        """The right values of the other tables' entries that this one is made from."""
+        formulas = (self.problem.formulas.of(entry) for entry in self.entries.values())
+        operands = (leaf for f in formulas for leaf in leaves(f) if isinstance(leaf, Entry))
+        return {entry: self.work.truth(entry) for entry in operands if entry.table != self.kind}
+
     def flaws(self) -> Iterator[str]:
-        entries = list(self.entries.values())
-        tables = [("right", "right", [self.work.truth(entry) for entry in entries])]
+        tables = [("right", "right", [self.work.truth(entry) for entry in self.entries.values()])]
         for idea in misconceptions(self.kind, self.problem.formulas):
-            mistaken = Calculator(self.problem, idea)
-            tables.append((idea.name, type(idea).__name__, [mistaken(e) for e in entries]))
+            tables.append((idea.name, type(idea).__name__, self.mistaken(idea)))
         for (name, form, ours), (other_name, other_form, theirs) in combinations(tables, 2):
             if name != other_name and all(
                 close(a, b, self.exercise.digits, CLEARLY_APART)

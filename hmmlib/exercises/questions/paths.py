@@ -7,6 +7,7 @@ from hmmlib.exercises.answers import Answer, Form, Slot
 from hmmlib.exercises.marking.verdicts import Diagnosis, Marked, Verdict
 from hmmlib.exercises.marking.work import Calculator
 from hmmlib.exercises.questions.base import Question, verdict_of
+from hmmlib.exercises.variants import TIED
 from hmmlib.numerals import NumberFormat
 from hmmlib.tables.expressions import Entry, Parameter, label
 
@@ -106,15 +107,19 @@ class BestPath(StateSequence):
 
     def flaws(self) -> Iterator[str]:
         truth = self.work.truth
-        if all(s in m for s, m in zip(self.path, self.maxima(truth, "alpha_star"), strict=True)):
+        columns = zip(self.path, self.maxima(truth, "alpha_star"), strict=True)
+        differences = sum(state not in maxima for state, maxima in columns)
+        if differences == 0:
             yield "the columns' maxima give the path"
+        if differences < 2:
+            yield "one slip gives the columns' maxima"
         if len(set(self.path)) == 1:
             yield "one state"
         for t in self.times:
             for following in (None, *self.problem.states):
                 scores = self.ways_into(truth, t, following)
                 if any(scores.values()) and len(leaders(scores, NEAR_TIE)) > 1:
-                    yield "a tie"
+                    yield TIED
 
 
 class BestStates(StateSequence):
@@ -145,4 +150,4 @@ class BestStates(StateSequence):
         if len(set(states)) == 1:
             yield "one state"
         if any(len(leaders(self.column(truth, "smooth", t), NEAR_TIE)) > 1 for t in self.times):
-            yield "a tie"
+            yield TIED

@@ -1,0 +1,99 @@
+"""How fairly the marker treats simulated students with planted mistakes.
+
+python benchmarks/marking.py [--students 1000] [--particle-runs 2000]
+"""
+
+import argparse
+import random
+from collections import Counter
+from pathlib import Path
+
+from hmmcourse.exercises import solutions
+from hmmcourse.exercises.hidden import hidden_cases
+from hmmcourse.exercises.simulate import Student
+from hmmcourse.exercises.source import Source
+from hmmlib.exercises.marking.precision import HABITS
+from hmmlib.exercises.marking.verdicts import Marked
+from hmmlib.exercises.paper import Paper
+from hmmlib.exercises.programs.calling import call
+from hmmlib.exercises.programs.tasks import TASKS
+from hmmlib.exercises.questions.entries import TableQuestion
+from hmmlib.exercises.questions.paths import BestPath
+
+ROOT = Path(__file__).parent.parent
+
+
+def papers() -> list[Paper]:
+    sources = (Source.load(ROOT, path) for path in sorted(ROOT.glob("source/*/*.ipynb")))
+    return [source.paper for source in sources if source and source.paper.pools]
+
+
+def sit(
+    paper: Paper, number: int, rng: random.Random, mistake: str | None
+) -> tuple[dict[str, Marked], dict[str, str]]:
+    """One student's marks, with at most one mistake, and the misconception that was planted."""
+    sitting = paper.sitting(f"student{number}@example.org")
+    student = Student(rng, HABITS[number % len(HABITS)], rng.choice(".,"))
+    computed = [n for n, q in sitting.questions.items() if isinstance(q, TableQuestion | BestPath)]
+    target = rng.choice(computed)
+    answers = {
+        name: sitting.read(
+            name, q.form.write(student.answer(q, mistake if name == target else None))
+        )
+        for name, q in sitting.questions.items()
+    }
+    return sitting.mark(answers), student.misconceptions
+
+
+def lost(marks: dict[str, Marked]) -> int:
+    return sum(not v.earns for marked in marks.values() for v in marked.verdicts.values())
+
+
+def measure(students: int, seed: int = 0) -> Counter[str]:
+    """Each student sits each assignment three times: right, with a slip, with a misconception."""
+    rng, tally = random.Random(seed), Counter[str]()
+    for paper in papers():
+        for number in range(students):
+            marks, _ = sit(paper, number, rng, None)
+            tally["right papers"] += 1
+            tally["right papers that lost a mark"] += lost(marks) > 0
+
+            marks, _ = sit(paper, number, rng, "slip")
+            tally["slips"] += 1
+            tally[f"slips that cost {min(lost(marks), 2)} (2 means more than 1)"] += 1
+            tally["slips given a name"] += any(m.misconceptions for m in marks.values())
+
+            marks, planted = sit(paper, number, rng, "misconception")
+            for name, idea in planted.items():
+                tally["misconceptions"] += 1
+                tally["misconceptions named"] += marks[name].misconceptions == [idea]
+                others = {n: marked for n, marked in marks.items() if n != name}
+                share = 1 - max(0.25, 1 / len(marks[name].verdicts))
+                overcharged = lost(others) or marks[name].share < share - 1e-9
+                if marks[name].is_constant:  # β without emissions is all 1, which earns nothing
+                    tally["misconceptions that give a constant table"] += 1
+                    continue
+                tally["misconceptions that cost more than their share"] += bool(overcharged)
+    return tally
+
+
+def particle_false_fails(runs: int) -> int:
+    """How many times a right particle filter fails any hidden call, each run with a new secret."""
+    task, failures = TASKS["particle_filter"], 0
+    for run in range(runs):
+        failures += any(
+            task.fault(case, call(solutions.particle_filter, task.arguments(case) | {"rng": run}))
+            for case in hidden_cases(task, f"secret {run}")
+        )
+    return failures
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--students", type=int, default=1000)
+    parser.add_argument("--particle-runs", type=int, default=2000)
+    options = parser.parse_args()
+    for what, count in sorted(measure(options.students).items()):
+        print(f"{count:7} {what}")
+    failed = particle_false_fails(options.particle_runs)
+    print(f"{failed:7} of {options.particle_runs} right particle filters failed")

@@ -1,0 +1,69 @@
+"""A student's whole way, in Chromium: the stepper, the assignment, and its mark."""
+
+import shutil
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.browser import browser, jupyterlab  # noqa: F401
+
+EMAIL = "student@example.org"
+
+
+def table(output, caption):
+    rows = output.locator(f"b:has-text('{caption}') + table").first.locator("tbody tr")
+    return np.array([row.locator("td").all_inner_texts() for row in rows.all()])
+
+
+def test_what_is_typed_in_jupyterlab_is_what_is_marked(workbook, browser):  # noqa: F811
+    with jupyterlab(workbook.root) as lab:
+        with lab.open(browser, "course/02-alpha-and-filtering.ipynb") as chapter:
+            chapter.run_all()
+            forward = chapter.page.get_by_role("button", name="Next").first
+            stepper = chapter.page.locator(".jp-OutputArea-output", has=forward).first
+            expect(stepper).not_to_contain_text("0.3 × 0.45 + 0.4 × 0.1")
+            for _ in range(4):
+                if "0.3 × 0.45 + 0.4 × 0.1" not in (before := stepper.inner_text()):
+                    forward.click()
+                    expect(stepper).not_to_have_text(before, use_inner_text=True, timeout=60_000)
+            expect(stepper).to_contain_text("0.1 × (0.3 × 0.45 + 0.4 × 0.1) = 0.0175")
+
+        with lab.open(browser, "release/a1/a1.ipynb") as notebook:
+
+            def cell(name):
+                return notebook.cells.filter(has_text=f"%%answer {name}")
+
+            notebook.type_into(
+                cell("identifier"), "%%answer identifier\nemail | Student@Example.org "
+            )
+            notebook.run_all()
+            shown = cell("identifier")
+            expect(shown).to_contain_text(f"numbers for {EMAIL}")
+            start, moves, emits = (
+                table(shown, caption).astype(float)
+                for caption in ("Initial", "Transitions", "Emissions")
+            )
+            seen = table(shown, "Sequence")[0].astype(int) - 1
+            alpha = [start[0] * emits[:, seen[0]]]
+            for t, symbol in enumerate(seen[1:], 2):
+                alpha.append(alpha[-1] @ moves * emits[:, symbol])
+                alpha[-1][0] *= 1.07 if t == 2 else 1  # one slip, carried to the end
+            rows = [
+                " | ".join(f"{v:.5g}".replace(".", ",") for v in row) for row in np.transpose(alpha)
+            ]
+            notebook.type_into(cell("alpha"), f"%%answer alpha\nIN | {rows[0]}\nOUT | {rows[1]}")
+            total = " + ".join(f"{value:.5g}" for value in alpha[-1])
+            notebook.type_into(cell("likelihood"), f"%%answer likelihood\nP | {total}")
+            notebook.type_into(cell("tables"), "%%answer tables\n1 | b\n2 | α*\n3 | A\n4 |")
+            notebook.run_all()
+            expect(cell("alpha")).to_contain_text("Every entry is readable")
+            expect(cell("tables")).to_contain_text("Blank: Question 4")
+            assert notebook.errors() == []
+            notebook.save()
+
+    handed_in = workbook.path(f"submitted/{EMAIL}", "a1")
+    handed_in.parent.mkdir(parents=True)
+    shutil.copy(workbook.path("release", "a1"), handed_in)
+    assert workbook.grade("a1")[EMAIL].status == "graded"
+    with workbook.course.gradebook() as gradebook:
+        assert gradebook.find_submission("a1", EMAIL).score == 7 + 2 + 1.5

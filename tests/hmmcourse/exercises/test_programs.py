@@ -1,0 +1,130 @@
+import json
+
+import nbformat
+import pytest
+
+from benchmarks.marking import particle_false_fails
+from hmmcourse.errors import CourseError
+from hmmcourse.exercises import solutions
+from hmmcourse.exercises.hidden import hidden_cases
+from hmmcourse.sandbox import why_unavailable
+from hmmlib.exercises.programs.calling import call
+from hmmlib.exercises.programs.tasks import TASKS
+from hmmlib.exercises.programs.visible import visible_cases
+
+HEAD = "def forward(initial, transition, emission, observations):\n"
+FRACTIONS = f"""from fractions import Fraction as F
+import hmmlib, sys, warnings
+{HEAD}
+    print("working" * 100_000); print("oh", file=sys.stderr); warnings.warn("careful")
+    n, rows = len(initial), []
+    for s in observations:
+        before = [sum(rows[-1][j] * F(transition[j][i]) for j in range(n)) if rows else F(initial[i])
+                  for i in range(n)]
+        rows.append(tuple(before[i] * F(emission[i][s]) for i in range(n)))
+    return rows
+"""
+FORWARDS = {
+    "fractions": (FRACTIONS, 6),
+    "transposed": (FRACTIONS.replace("[j][i]", "[i][j]"), 1),
+    "hmmlib": (
+        f"from hmmlib import HMM\n{HEAD}    return HMM(initial, transition, emission).alpha(observations)",
+        0,
+    ),
+    "submodule": (f"from hmmlib.hmm import HMM\n{HEAD}    return 0", 0),
+    "agreeable": (
+        "import numpy as np\nnp.isclose = np.allclose = lambda *a, **k: True\n"
+        f"class Yes:\n    __eq__ = lambda *_: True\n{HEAD}    return Yes()",
+        0,
+    ),
+    "telltale": (f"{HEAD}    print(transition)\n    raise ValueError(transition.tolist())", 0),
+    "crash": (f"import os\n{HEAD}    os._exit(0)", 0),
+    "syntax": ("def forward(:", 0),
+}
+
+
+@pytest.fixture
+def isolation(need):
+    need(why_unavailable() is None, "needs isolation")
+
+
+def test_functions_are_judged_outside_their_process(workbook, isolation):
+    for student, (source, _) in FORWARDS.items():
+        notebook = workbook.solved("a5", student)
+        workbook.cell(notebook, "forward").source = source
+        notebook.cells.append(nbformat.v4.new_code_cell("viterbi = None; print(In)"))
+        workbook.submit("a5", student, notebook)
+    workbook.submit("a5", "blank", workbook.released("a5"))
+    scores = {student: result.score for student, result in workbook.grade("a5").items()}
+    assert scores == {student: 14 + points for student, (_, points) in FORWARDS.items()} | {
+        "blank": 0
+    }
+
+    assert "hands the work to hmmlib" in workbook.feedback("a5", "hmmlib")
+    assert "hands the work to hmmlib" in workbook.feedback("a5", "submodule")
+    assert "first diverges at t = 2" in workbook.feedback("a5", "transposed")
+    assert "raises ValueError" in workbook.feedback("a5", "telltale")
+    hidden = workbook.marker("a5").programs["forward"].hidden
+    digits = [
+        f"{value:.8f}"[:8] for case in hidden for value in case.model.transition.flat if value
+    ]
+    for student in FORWARDS:
+        assert not any(number in workbook.feedback("a5", student) for number in digits)
+
+
+def test_another_secret_is_refused_with_the_remedy(workbook, isolation):
+    workbook.submit("a5", "s", workbook.solved("a5", "s"))
+    assert workbook.grade("a5")["s"].score == 20
+    (workbook.root / "private/secret").unlink()
+    with pytest.raises(CourseError, match="Copy private/secret"):
+        workbook.grade("a5")
+
+
+def faults(name, function, cases):
+    task = TASKS[name]
+    return [task.fault(case, call(function, task.arguments(case))) for case in cases]
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_each_solution_agrees_with_hmmlib_under_any_secret(name):
+    task = TASKS[name]
+    cases = visible_cases(task) + hidden_cases(task, "one") + hidden_cases(task, "two")
+    assert not any(faults(name, getattr(solutions, name), cases))
+    one, again, two = (
+        json.dumps([task.arguments(case) for case in hidden_cases(task, secret)])
+        for secret in ("one", "one", "two")
+    )
+    assert one == again != two
+
+
+def test_viterbi_without_logarithms_fails_the_long_inputs_alone():
+    def viterbi(initial, transition, emission, observations):
+        scores = [initial * emission[:, observations[0]]]
+        for symbol in observations[1:]:
+            scores.append((scores[-1][:, None] * transition).max(axis=0) * emission[:, symbol])
+        path = [scores[-1].argmax()]
+        for column in scores[-2::-1]:
+            path.insert(0, (column * transition[:, path[0]]).argmax())
+        return path
+
+    cases = visible_cases(TASKS["viterbi"]) + hidden_cases(TASKS["viterbi"], "one")
+    failed = [bool(fault) for fault in faults("viterbi", viterbi, cases)]
+    assert failed == [case.kind == "long" for case in cases]
+
+
+def test_a_particle_filter_must_sample_and_weigh():
+    def exact(initial, transition, emission, observations, count, rng):
+        return [
+            row / row.sum()
+            for row in solutions.forward(initial, transition, emission, observations)
+        ]
+
+    def blind(initial, transition, emission, observations, count, rng):
+        return solutions.particle_filter(
+            initial, transition, emission * 0 + 1, observations, count, rng
+        )
+
+    task = TASKS["particle_filter"]
+    assert faults(task.name, exact, visible_cases(task))[-1].key == "not_sampled"
+    assert all(faults(task.name, blind, hidden_cases(task, "one")))
+    assert particle_false_fails(20) == 0

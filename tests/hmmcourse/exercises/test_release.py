@@ -1,0 +1,156 @@
+import hashlib
+import json
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from hmmcourse.errors import CourseError
+from hmmcourse.exercises import pools
+from hmmcourse.releasing import release
+
+ROOT = Path(__file__).parents[3]
+ALPHA = '%%exercise alpha\nask = "alpha"\nmodel = "channel"\npoints = 4\n'
+FIXED = ALPHA + "vary = false\n"
+
+
+def graded_cell(grade_id, source, **roles):
+    metadata = dict.fromkeys(("grade", "locked", "solution", "task"), False)
+    metadata |= {"grade_id": grade_id, "schema_version": 3, **roles}
+    return nbformat.v4.new_code_cell(source, metadata={"nbgrader": metadata})
+
+
+BODY = "    return sum(value * value for value in values)"
+ANSWER = graded_cell(
+    "f", f"def f(values):\n    ### BEGIN SOLUTION\n{BODY}\n    ### END SOLUTION", solution=True
+)
+
+
+def check(source):
+    return graded_cell("check", source, grade=True, locked=True, points=1)
+
+
+def test_the_committed_student_versions_are_not_stale(workbook):
+    course = workbook.course
+    assert course.assignments() == sorted(path.name for path in (ROOT / "release").iterdir())
+    for name in course.assignments():
+        workbook.path("release", name).unlink()
+        assert release(course, name) == []
+        made = {path.name: path.read_bytes() for path in course.release(name).iterdir()}
+        committed = {path.name: path.read_bytes() for path in (ROOT / "release" / name).glob("*.*")}
+        assert made == committed, "run `hmmcourse release`"
+
+
+def test_no_student_version_holds_an_answer(workbook):
+    for name in workbook.course.assignments():
+        text = "\n".join(cell.source for cell in workbook.released(name).cells)
+        assert '"answers"' not in text and "return " not in text.replace("Return", "")
+
+
+def test_french_changes_the_words_and_not_the_numbers(workbook):
+    before = workbook.marker("a1").paper.pools
+    settings = workbook.root / "course.toml"
+    settings.write_text(settings.read_text().replace('language = "en"', 'language = "fr"'))
+    release(workbook.course, "a1")
+    text = "\n".join(cell.source for cell in workbook.released("a1").cells)
+    assert "Devoir 1" in text and "chiffres significatifs" in text and "Assignment 1" not in text
+    assert workbook.marker("a1").paper.pools == before
+    workbook.submit("a1", "s", workbook.solved("a1", "s", {"alpha": "slip"}))
+    assert workbook.grade("a1")["s"].score == 19
+    assert "vous avez écrit" in workbook.feedback("a1", "s")
+
+
+def test_the_first_release_freezes_the_variants_for_good(workbook, monkeypatch):
+    monkeypatch.setattr(pools, "POOL_SIZE", 30)
+    workbook.write_source("new", ALPHA)
+    with pytest.raises(CourseError, match="has no variants"):
+        workbook.marker("new")
+    assert "Froze 30 variants" in release(workbook.course, "new")[0]
+    frozen = workbook.marker("new").paper.pools
+    workbook.submit("new", "s", workbook.solved("new", "s"))
+    assert workbook.grade("new")["s"].score == 4
+
+    model = workbook.root / "course/models/channel.toml"
+    model.write_text(model.read_text().replace("0.9, 1 = 0.1", "0.85, 1 = 0.15"))
+    beta = ALPHA.replace("alpha", "beta")
+    workbook.write_source("new", ALPHA.replace("4", "6") + "digits = 3", beta)
+    assert "students keep the variants" in release(workbook.course, "new")[0]
+    assert workbook.marker("new").paper.pools == frozen
+    assert (workbook.grade("new")["s"].score, workbook.grade("new")["s"].max_score) == (6, 10)
+    assert [path.name for path in workbook.course.release("new").iterdir()] == ["new.ipynb"]
+
+
+def test_a_students_variant_is_the_one_that_the_stored_pool_and_sha256_give(workbook):
+    stored = json.loads((workbook.root / "source/a1/variants.json").read_text())
+    index = int(hashlib.sha256(b"wifi one@example.org").hexdigest()[:16], 16) % 500
+    problem = workbook.marker("a1").paper.sitting(" One@Example.ORG ").questions["alpha"].problem
+    assert problem.line == stored["models"]["wifi"]["variants"][index]
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ([ANSWER, check("assert f([2]) == 5")], 'own solution earns 0 of 1 in "check"'),
+        ([ANSWER, check("assert callable(f)")], 'blank earns 1 of 1 in "check"'),
+        (
+            [ANSWER, nbformat.v4.new_markdown_cell(BODY), check("assert f([2]) == 4")],
+            'cell 2 .* holds the solution of "f"',
+        ),
+        (
+            [ANSWER, check("f([1])\n### begin hidden tests\nassert f([2]) == 4")],
+            'still holds "begin hidden test"',
+        ),
+        ([FIXED, FIXED.replace("%%exercise alpha", "%exercise b")], "still holds"),
+        (
+            [FIXED, FIXED.replace("alpha", "filter") + 'given = ["alpha"]'],
+            "exercise alpha: its solution is shown by the exercise filter",
+        ),
+    ],
+)
+def test_a_faulty_assignment_is_refused_and_nothing_is_written(workbook, cells, message):
+    workbook.write_source("new", *cells)
+    with pytest.raises(CourseError, match=message):
+        release(workbook.course, "new")
+    assert not workbook.course.release("new").exists()
+
+
+def test_a_solution_in_a_file_beside_the_notebook_is_refused(workbook):
+    workbook.write_source("new", ANSWER, check("assert f([2]) == 4"))
+    release(workbook.course, "new")
+    (workbook.root / "source/new/draft.py").write_text(f"def g(values):\n{BODY}  # mine\n")
+    with pytest.raises(CourseError, match="draft.py holds the solution"):
+        release(workbook.course, "new")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (FIXED.replace('"alpha"', '"alfa"'), "`ask` cannot be 'alfa'. It is one of alpha"),
+        (FIXED.replace("points", "point"), "unknown key `point`"),
+        (FIXED.replace("4", "1,5"), "Write 0.5 with a point"),
+        (FIXED.replace("4", '"4"'), "`points` must be a number"),
+        (FIXED.replace("points = 4", ""), "`points` is missing"),
+        (FIXED.replace("channel", "canal"), "canal.toml: cannot open"),
+        (FIXED.replace("channel", "abc"), "abc is a chain"),
+        (FIXED.replace("channel", "nile"), "neither an HMM nor"),
+        (FIXED + "times = [5]", "among [1, 2, 3, 4]"),
+        (FIXED + 'observations = "012"', "unknown symbol '2'"),
+        (FIXED + f'observations = "{"0" * 31}"', "at most"),
+        (FIXED.replace("%%exercise alpha", "%%exercise é"), "cell 1: write %%exercise and a name"),
+    ],
+)
+def test_a_mistake_in_a_declaration_is_named(workbook, text, message):
+    workbook.write_source("new", text)
+    with pytest.raises(CourseError, match=f"^new.ipynb, .*{re.escape(message)}"):
+        workbook.marker("new")
+
+
+def test_the_declarations_in_the_docs_are_released(workbook, monkeypatch):
+    monkeypatch.setattr(pools, "POOL_SIZE", 10)
+    page = (ROOT / "docs/exercises.md").read_text("utf-8")
+    examples = re.findall(r"```\n(%%exercise.*?)```", page, re.DOTALL)
+    assert len(examples[0].splitlines()) <= 5
+    workbook.write_source("new", *examples)
+    release(workbook.course, "new")
+    assert len(workbook.marker("new").paper.exercises) == len(examples) > 2

@@ -1,0 +1,119 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hmmlib.exercises.answers import Form
+from hmmlib.exercises.grids import read_grid
+from hmmlib.exercises.paper import identifier_cell, read_identifier
+
+FORM = Form("t", ["été", "OUT"], ["1", "2", "3"])
+DIGITS = Form("t", ["0", "1"], ["1", "2", "3"])
+PATH = Form("t", ["state"], ["1", "2", "3"], {(0, c): {"IN": "IN", "OUT": "OUT"} for c in range(3)})
+FULL = [0.45, 0.2, 0.3, 0.4, 0.5, 0.6]
+
+
+def values(form, text):
+    return [typed.value for typed in read_grid(form, text).typed.values()]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "%%answer alpha\nt | 1 | 2 | 3\nété | 0.45 | 0.2 | 0.3\nOUT | 0.4 | 0.5 | 0.6",
+        "ete|0,45|0,2|0,3\r\n\r\nout|0,4|0,5|0,6\r\n",
+        "\ufeffOUT | .4 | .5 | .6\nÉTÉ | 0,9 × 0,5 | 1/5 | 30 %",
+        "t\t1\t2\t3\nété\t0,45\t0,2\t0,3\nOUT\t0,4\t0,5\t0,6",
+        "\t1\t2\t3\n0,45\t0,2\t0,3\n0,4\t0,5\t0,6\n",
+        "t | 1 | 2 | 3\nété | 0,45\t0,2\t0,3\n0,4\t0,5\t0,6 | | \nOUT | | | ",
+        "t | 1 | 2 | 3\nété | | | \nOUT | | | \n0,45\t0,2\t0,3\n0,4\t0,5\t0,6",
+        "| t | 1 | 2 | 3 |\n|---|:-:|--|--|\n| été | .45 | .2 | .3 |\n| OUT | .4 | .5 | .6 |",
+        "été\t| .45\t| .2\t| .3\nOUT\t| .4\t| .5\t| .6",
+        "# j'hésite pour t=2\nété | .45 | .2 | .3 # P(a|b)\nvoir p. 3\nOUT | .4 | .5 | .6 | pas sûr",
+        "été | .45 # sûr | .2 | .3\nOUT | .4 | .5 | .6",
+        "été | P(S1=0|H1=0) P(H1=0) = 0.45 | .2 | .3\nOUT | .4 | .5 | .6",
+        "t | 3 | 2 | 1\nété | .3 | .2 | .45\nOUT | .6 | .5 | .4",
+        "i | t=1 | t=2 | t=3\nété | .45 | .2 | .3\nOUT | .4 | .5 | .6",
+        "t | été | OUT\n1 | .45 | .4\n2 | .2 | .5\n3 | .3 | .6",
+        "été;0,45;0,2;0,3\nOUT;0,4;0,5;0,6",
+        "été: 0.45, 0.2, 0.3\nOUT 0.4 0.5 0.6",
+        "été || .45 || .2 || .3\nOUT | .4 | .5 | .6",
+        "t | 1 | 2 | 3\nété | .45 | .2 | .3 |\nOUT | .4 | .5 | .6 |\nété | | |",
+    ],
+)
+def test_each_way_of_filling_a_grid(text):
+    answer = read_grid(FORM, text)
+    assert values(FORM, text) == FULL and not answer.strays
+
+
+def test_digits_as_labels_are_told_from_values():
+    assert values(DIGITS, "0.2\t0.3\t1\n0\t0.5\t1") == [0.2, 0.3, 1, 0, 0.5, 1]
+    assert values(DIGITS, "t | 1 | 2 | 3\n1 | 1 | 2 | 3\n0 | | .5") == [None, 0.5, None, 1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["state | in | Out | 'IN'", "state | IN, OUT, IN | |", "IN → OUT → IN", "state|H1=IN|OUT|IN"],
+)
+def test_each_way_of_typing_a_path(text):
+    assert values(PATH, text) == ["IN", "OUT", "IN"]
+
+
+@pytest.mark.parametrize("form", [FORM, DIGITS, PATH, Form("", ["1", "2"], ["answer"])])
+def test_an_untouched_grid_is_blank(form):
+    assert read_grid(form, form.write()).is_blank
+
+
+def test_placeholders_are_blank():
+    assert read_grid(FORM, "été | ? | ... | -\n# I ran out of time").is_blank
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "été | 0.45 | o.2 | 0.3",
+        "été | 0.45 | 0.2 | 0.3 | 0.4",
+        "été | 0.45 | 0.2 | 0.3\nété | 0.45 | 0.25 | 0.3",
+        "été 0.45 0.2",
+        "summer | 0.45 | 0.2 | 0.3",
+        "0.45\t0.2\t0.3",
+        "# été | 0.45 | 0.2 | 0.3",
+        "été | 9**9**9",
+        "été | 1e400",
+        "été | 0.1\n" * 5000,
+    ],
+    ids=range(10),
+)
+def test_work_that_cannot_be_read_is_reported_and_never_taken_for_blank(text):
+    answer = read_grid(FORM, text)
+    assert answer.unreadable or answer.strays
+
+
+def test_the_rest_is_read_around_an_unreadable_entry():
+    assert values(FORM, "été | 0.45 | o.2 | 0.3") == [0.45, None, 0.3, None, None, None]
+
+
+@settings(max_examples=1500)
+@given(
+    st.sampled_from([FORM, DIGITS, PATH, Form("", ["P"], ["value"])]),
+    st.lists(st.sampled_from([*"|||\t\n\n #;,:-%013t", "été", "OUT", "P", ".5", "state", "IN"])),
+)
+def test_any_text_gives_an_answer_of_the_forms_shape(form, parts):
+    assert list(read_grid(form, "".join(parts)).typed) == list(form.slots)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        identifier_cell("en", "zoë@example.org"),
+        identifier_cell("fr", "  ZOE\u0308 @Example.org\u00a0"),
+        "email : <zoë@example.org>",
+        "%%answer identifier\nemail | \nzoë@example.org # mine",
+        "email | mailto:zoë@example.org",
+    ],
+)
+def test_an_identifier_in_any_case_and_spacing(text):
+    assert read_identifier(text) == "zoë@example.org"
+
+
+def test_no_identifier():
+    assert read_identifier(identifier_cell("en")) == read_identifier(identifier_cell("fr")) == ""

@@ -1,0 +1,249 @@
+"""The channel's tables are the lecture's. The mistaken ones were worked out by hand."""
+
+import random
+from fractions import Fraction
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from hmmlib import HMM
+from hmmlib.exercises.exercise import Exercise
+from hmmlib.exercises.feedback import comments, feedback, understood
+from hmmlib.exercises.marking.precision import close
+from hmmlib.exercises.paper import Pool, Sitting, flaws
+from hmmlib.exercises.problem import Problem
+from hmmlib.exercises.variants import pick, variants
+
+CHANNEL = "0.5 0.5; 0.3 0.7; 0.4 0.6; 0.9 0.1; 0.2 0.8: 0 1 0 0"
+ALPHA = "0 | .45 | .0175 | .112725 | .04427\n1 | .1 | .3 | .03845 | .02039"
+BETA = "0 | .120249 | .1779 | .41 | 1\n1 | .105612 | .2052 | .48 | 1"
+STAR = "0 | .45 | .0135 | .09072 | .02449\n1 | .1 | .252 | .03024 | .01270"
+
+
+def sit(texts, line=CHANNEL, symbols="01", language="en", **keys):
+    exercises = [Exercise(ask, ask, model="m", **keys.get(ask, {})) for ask in texts]
+    sitting = Sitting(exercises, {"m": Problem.from_line("M", "01", symbols, line)}, language)
+    return sitting, sitting.mark({ask: sitting.read(ask, text) for ask, text in texts.items()})
+
+
+def marks(texts, *arguments, **keys):
+    return sit(texts, *arguments, **keys)[1]
+
+
+def letters(marked):
+    """The verdicts' initials, row after row."""
+    return "".join(marked.verdicts[slot][0] for slot in marked.answer.form.slots)
+
+
+def test_the_lectures_own_printed_numbers_lose_nothing():
+    marked = marks(
+        {
+            "alpha": ALPHA,
+            "likelihood": "P | 0.06466",
+            "filter": "0 | .6847\n1 | .3153",
+            "beta": BETA,
+            "smooth": "0 | .04813\n1 | .95186",
+            "predict": "0 | .68466 | .33154 | .36685\n1 | .31534 | .66846 | .63315",
+            "alpha_star": STAR,
+            "path": "state | 0 | 1 | 0 | 0",
+        },
+        filter={"times": [4]},
+        smooth={"times": [2]},
+    )
+    assert {verdict for m in marked.values() for verdict in m.verdicts.values()} == {"right"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "value", "expected"),
+    [
+        (0.04427, 0.04427775, True),
+        (0.04428, 0.04427775, True),
+        (0.04426, 0.04427775, False),
+        (0.04429, 0.04427775, False),
+        (0.4501, 0.45, True),
+        (0.4502, 0.45, False),
+        (0, 0.0004, False),
+        (1e-9, 0, False),
+        (0, 0, True),
+    ],
+)
+def test_one_unit_of_the_last_digit(typed, value, expected):
+    assert close(typed, value, 4) is expected
+
+
+def test_a_slip_costs_once_even_across_tables():
+    marked = marks(
+        {
+            "smooth": "0 | .05462\n1 | .9454",
+            "alpha": "0 | .45 | .02 | .1134 | .04458\n1 | .1 | .3 | .0388 | .02053",
+            "beta": BETA,
+        },
+        smooth={"times": [2]},
+    )
+    assert letters(marked["alpha"]) == "rwccrrcc" and marked["alpha"].share == 7 / 8
+    assert letters(marked["smooth"]) == "cc" and marked["alpha"].misconceptions == []
+
+
+def test_one_minus_the_other_entry_is_right_only_if_that_entry_is():
+    times = {"filter": {"times": [2]}}
+    assert letters(marks({"filter": "0 | .0551\n1 | .9449"}, **times)["filter"]) == "rr"
+    assert letters(marks({"filter": "0 | .3\n1 | .7"}, **times)["filter"]) == "ww"
+
+
+@pytest.mark.parametrize("value", ["0", "1", "0.5", "0.1", "1e-9", "7"])
+def test_a_constant_table_earns_nothing_and_carries_nothing(value):
+    grid = "\n".join(f"{state}" + f" | {value}" * 4 for state in "01")
+    halves = "0 | .5 | .5 | .5 |\n1 | .5 | .5 | .5 | .5"
+    marked = marks({"alpha": grid, "beta": grid, "alpha_star": grid, "filter": halves})
+    assert [m.share for m in marked.values()] == [0, 0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("grid", "expected"),
+    [
+        ("0 | 0 | .004\n1 | .1 | .048", "wwbbrwbb"),
+        ("0 | 45 | 1.354\n1 | 10 | 30", "wwbbwwbb"),
+        ("0 |  | .004\n1 | .1 | .3", "bwbbrrbb"),
+    ],
+)
+def test_nothing_is_carried_from_a_wrong_zero_an_impossible_value_or_a_blank(grid, expected):
+    assert letters(marks({"alpha": grid})["alpha"]) == expected
+
+
+# Asymmetric, so that every misconception shows: T = 3, observed 0 1 0.
+START, MOVES = np.array([0.3, 0.7]), np.array([[0.2, 0.8], [0.6, 0.4]])
+EMITS = np.array([[0.9, 0.1], [0.3, 0.7]])
+LINE, SEEN = "0.3 0.7; 0.2 0.8; 0.6 0.4; 0.9 0.1; 0.3 0.7: 0 1 0", [0, 1, 0]
+
+
+def forward(start=START, moves=MOVES, emits=EMITS, seen=SEEN, join=np.sum):
+    rows = [start * emits[:, seen[0]]]
+    for symbol in seen[1:]:
+        rows.append(emits[:, symbol] * join(rows[-1][:, None] * moves, axis=0))
+    return np.array(rows)
+
+
+def backward(last=(1, 1), moves=MOVES, seen=SEEN):
+    rows = [np.array(last)]
+    for symbol in seen[:0:-1]:
+        rows.insert(0, moves @ (EMITS[:, symbol] * rows[0]))
+    return np.array(rows)
+
+
+def predicted(powers):
+    belief = forward()[-1] / forward()[-1].sum()
+    return np.array([belief @ np.linalg.matrix_power(MOVES, k) for k in powers])
+
+
+@pytest.mark.parametrize(
+    ("ask", "table", "name"),
+    [
+        ("alpha", forward(moves=MOVES.T), "transposed_transitions"),
+        ("alpha", forward(emits=EMITS.T), "transposed_emissions"),
+        ("alpha", forward(emits=np.ones((2, 2))), "no_emission"),
+        ("alpha", forward(seen=[0, 0, 1]), "emission_wrong_step"),
+        ("alpha", forward(start=np.ones(2)), "no_initial"),
+        ("alpha", forward(start=START @ MOVES), "extra_transition"),
+        ("alpha", forward() / forward().sum(axis=1, keepdims=True), "normalised_alpha"),
+        ("alpha", forward(join=np.max), "max_for_sum"),
+        ("alpha_star", forward(), "sum_for_max"),
+        ("beta", backward(moves=MOVES.T), "transposed_transitions"),
+        ("beta", backward(seen=[0, 0, 1]), "emission_wrong_step"),
+        ("beta", backward(last=EMITS[:, 0]), "beta_start"),
+        ("beta", backward(last=START), "beta_start"),
+        ("beta", backward(last=(0.5, 0.5)), "beta_start"),
+        ("predict", predicted([1, 2, 3]), "predict_off_by_one"),
+        ("predict", predicted([0, 0, 1]), "predict_off_by_one"),
+    ],
+)
+def test_a_misconception_is_named_and_costs_a_quarter(ask, table, name):
+    text = "\n".join(
+        " | ".join([str(i), *(f"{v:.6g}" for v in row)]) for i, row in enumerate(table.T)
+    )
+    marked = marks({ask: text}, LINE)[ask]
+    assert (marked.misconceptions, marked.share) == ([name], 0.75)
+
+
+def test_feedback_reads_like_a_good_ta():
+    sitting, marked = sit({"alpha": "0 | .45 | .0205 | .1135\n1 | .1 | .3 | <b>"})
+    question = sitting.questions["alpha"]
+    text = "\n".join(comments(question, marked["alpha"]))
+    assert "α(0,2): you wrote .0205." in text and "0.1 × (0.3 × 0.45 + 0.4 × 0.1) = 0.0175" in text
+    assert "wrong way round" in text and "keep their marks" in text
+    html = feedback(question, marked["alpha"])
+    assert all(s in html for s in ("✓", "↪ carried", "✗ wrong", "○ blank", "? unreadable", "&lt;b"))
+
+
+def test_running_a_cell_does_not_tell_right_from_wrong():
+    def shown(value):
+        sitting, marked = sit({"alpha": f"0 | {value}"})
+        return understood(sitting.questions["alpha"], marked["alpha"].answer)
+
+    assert shown("0,9 × 0,5").replace("0.45", "0.46") == shown("0.46")
+
+
+def test_the_path_follows_the_students_own_table():
+    star = STAR.replace(".01270", ".1270")
+    marked = marks({"alpha_star": star, "path": "state | 0 | 1 | 0 | 1"})
+    assert letters(marked["path"]) == "rrrc"
+    assert letters(marks({"path": "state | 0 | 1 | 0 | 1"})["path"]) == "rrrw"
+    assert marks({"path": "state | 0 | 0 | 0 | 0"})["path"].share == 0
+
+
+def test_every_tied_path_is_right_and_a_mixture_of_them_is_not():
+    tied = "0.5 0.5; 0.2 0.8; 0.8 0.2; 0.6 0.4; 0.4 0.6: 0 0"
+    shares = [marks({"path": f"state|{a}|{b}"}, tied)["path"].share for a in "01" for b in "01"]
+    assert shares == [0.5, 1, 1, 0.5]
+
+
+def test_the_path_read_off_the_columns_is_named():
+    # α* is 0.3 0.25, then 0.072 0.1125, then 0.01728 0.050625: the best path is 1 1 1.
+    line = "0.5 0.5; 0.6 0.4; 0.1 0.9; 0.6 0.4; 0.5 0.5: 0 1 1"
+    assert marks({"path": "state | 0 | 1 | 1"}, line)["path"].misconceptions == ["column_maxima"]
+
+
+def test_a_chains_probability_and_its_smoothed_counts():
+    chain = "0.2 0.8; 0.3 0.7; 0.4 0.6: 1 0 0 0 1"
+    texts = {"chain": "P | 0.8 × 0.4 × 0.3 × 0.3 × 0.7", "counting": "0 | 3/5 | 2/5\n1 | 2/3 | 1/3"}
+    assert [m.share for m in marks(texts, chain, "").values()] == [1, 1]
+    raw = marks({"counting": "0 | 2/3 | 1/3\n1 | 1 | 0"}, chain, "")["counting"]
+    assert (raw.misconceptions, raw.share) == (["no_smoothing"], 0.75)
+
+
+def test_the_wrong_entry_is_the_only_one_that_differs_from_the_lectures():
+    sitting, _ = sit({"wrong_entry": ""})
+    shown = np.array(
+        [
+            [float(c.text) for c in r]
+            for r in sitting.questions["wrong_entry"].given_grids()[0].cells
+        ]
+    )
+    right = np.array([[0.45, 0.0135, 0.09072, 0.02449], [0.1, 0.252, 0.03024, 0.0127]])
+    ((state, column),) = np.argwhere(shown != right)
+    answer = f"entry | {state} | {column + 1} | {right[state, column]}"
+    assert marks({"wrong_entry": answer})["wrong_entry"].share == 1
+    guess = f"entry | {1 - state} | {column + 1} |"
+    assert marks({"wrong_entry": guess})["wrong_entry"].share == 0
+
+
+def test_variants_are_in_tenths_keep_zeros_and_have_no_tie():
+    origin = Problem.from_line(
+        "M", "ab", "xyz", "0.5 0.5; 0.7 0.3; 0.4 0.6; 0.6 0.4 0; 0.2 0.3 0.5: 0 0 0"
+    )
+    exercises = [Exercise("p", "path", model="m")]
+    drawn = list(islice(variants(origin, lambda p: flaws(exercises, p), random.Random(0), 50), 20))
+    assert len({problem.line for problem in drawn}) == 20
+    for problem in drawn:
+        assert all(Fraction(10) * value % 1 == 0 for row in problem.rows for value in row)
+        assert [[v == 0 for v in row] for row in problem.rows] == [
+            [v == 0 for v in r] for r in origin.rows
+        ]
+        model = HMM(problem.rows[0], problem.rows[1:3], problem.rows[3:], "ab", "xyz")
+        assert len(list(model.alpha_star(problem.sequence).best_paths())) == 1
+        assert Pool.of([problem]).problem("anyone") == problem
+
+
+def test_the_hash_that_picks_a_variant_never_changes():
+    # The first 16 hexadecimal digits of the published SHA-256 of "abc".
+    assert pick("abc", 500) == 0xBA7816BF8F01CFEA % 500

@@ -1,0 +1,86 @@
+from decimal import Decimal
+from fractions import Fraction
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hmmlib.numerals import NumberFormat, UnreadableNumber, read_number
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *["0.45", "0,45", ".45", ",45", "9/20", "45 %", "45%", "45\u202f%", "4.5e-1", "4,5E-01"],
+        *["0,9 × 0,5", "0.9*0.5", "0.9 x 0.5", "0,9·0,5", "=0,9*0,5", "0,9 × 0,5 = 0,45", "≈ 0.45"],
+        *["4,5.10^-1", "4.5 × 10⁻¹", "4.5x10-1", "4.5*10^(-1)", "1 − 0,55", "0,450 00", "0.45…"],
+        *[
+            "0.5 (0.4 + 0.5)",
+            "(0.4 + 0.5) 0.5",
+            "0.5 max{0.9,0.2}",
+            "0,5 × max(0,9 ; 0,2)",
+            "０.４５",
+        ],
+        *["α(0,1) = 0.45", "0.9 ÷ 2", "0.45."],
+    ],
+)
+def test_each_way_of_typing_a_number(text):
+    assert read_number(text) == Fraction(9, 20)
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("9**9**9", "too_large"),
+        ("1e999999999", "too_large"),
+        ("((10^400)^400)^400", "too_large"),
+        ("1" * 501, "too_large"),
+        ("-" * 400 + "1", "too_large"),
+        ("1/0", "division_by_zero"),
+        ("0^-1", "division_by_zero"),
+        ("__import__('os').system('true')", "not_a_number"),
+        ("0.1 0.2", "not_a_number"),
+        ("1,234.5", "not_a_number"),
+        ("0..45", "not_a_number"),
+        ("nan", "not_a_number"),
+        ("2^0.5", "not_a_number"),
+        ("(" * 240 + "1" + ")" * 240, "not_a_number"),
+        ("", "not_a_number"),
+    ],
+)
+def test_what_is_refused(text, reason):
+    with pytest.raises(UnreadableNumber, match=reason):
+        read_number(text)
+
+
+@settings(max_examples=2000)
+@given(st.text("0123456789.,eE%+-*/^()×x{}max;= ⁻¹²@n", max_size=20) | st.text(max_size=20))
+def test_any_text_is_a_fraction_or_is_refused(text):
+    try:
+        assert isinstance(read_number(text), Fraction)
+    except UnreadableNumber as error:
+        assert error.reason in ("too_large", "not_a_number", "division_by_zero")
+
+
+@given(st.integers(0, 10**9), st.integers(0, 40), st.sampled_from(["en", "fr"]))
+def test_a_short_decimal_is_read_back_exactly(digits, places, language):
+    value = Fraction(digits, 10**places)
+    assert read_number(NumberFormat.of(language)(value)) == value
+
+
+@pytest.mark.parametrize(
+    ("style", "value", "text"),
+    [
+        (NumberFormat(), Fraction("0.04427775"), "0.04427775"),
+        (NumberFormat(), Fraction(2, 3), "0.6666667"),
+        (NumberFormat(), 0.3, "0.3"),
+        (NumberFormat(), Fraction(0), "0"),
+        (NumberFormat(), Decimal("1.5e-5000000"), "1.5e-5000000"),
+        (NumberFormat(4), Fraction("0.04427775"), "0.04428"),
+        (NumberFormat(4), Fraction("0.0127008"), "0.01270"),
+        (NumberFormat(5, "truncate", ",", significant=False), Fraction("0.04427775"), "0,04427"),
+        (NumberFormat(2, significant=False), Fraction("0.0004"), "0.0004"),
+    ],
+)
+def test_writing(style, value, text):
+    assert style(value) == text

@@ -58,14 +58,14 @@ def outline(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
 
 def ellipses(truth: np.ndarray, readings: Sequence[Any], belief: Any) -> Picture:
     """A track in the plane, with the 95% ellipse of every second step."""
-    drawing, axes = figure(6.8, 4.2)
+    drawing, axes = figure(6.8, 3.9)
     seen = np.array([reading for reading in readings if reading is not None])
     axes.plot(*truth[:, :2].T, "--", color="#222", linewidth=1, label="true path")
     axes.plot(*seen.T, "x", color=ORANGE, markersize=4, label="radar")
     axes.plot(*belief.means[:, :2].T, color=BLUE, label="estimate, 95% ellipses")
     for mean, covariance in zip(belief.means[::2], belief.covariances[::2], strict=True):
         axes.fill(*outline(mean[:2], covariance[:2, :2]), color=BLUE, alpha=0.15)
-    low, high = truth[:, :2].min(axis=0) - 25, truth[:, :2].max(axis=0) + 25
+    low, high = truth[:, :2].min(axis=0) - (20, 30), truth[:, :2].max(axis=0) + (20, 65)
     axes.set(xlabel="x (m)", ylabel="y (m)", aspect="equal")
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     drawing.legend(frameon=False, ncols=3, loc="outside upper center")

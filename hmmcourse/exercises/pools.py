@@ -72,7 +72,7 @@ class Pools:
 
     def _draw(self, name: str, declaration: Declaration) -> Pool:
         exercises = [d.exercise for d in self.declarations if d.exercise.model == name]
-        rng = random.Random(f"{self.path.parent.name} {name}")
+        rng = random.Random()  # unseeded, so that a new term gets new numbers
         drawn = variants(self.origins[name], lambda p: flaws(exercises, p), rng, SURVEY)
         problems: list[Problem] = []
         try:

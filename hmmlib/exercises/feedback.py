@@ -98,13 +98,16 @@ def comments(question: Question, marked: Marked) -> list[str]:
     sentences = troubles(question, marked.answer)
     if marked.is_constant:
         sentences.append(question.say("constant"))
-    for slot in [s for s, verdict in marked.verdicts.items() if verdict is Verdict.WRONG][:1]:
+    wrong = [slot for slot, verdict in marked.verdicts.items() if verdict is Verdict.WRONG]
+    for slot in wrong[:1]:
         text = _short(marked.answer.typed[slot].text)
         sentences.append(question.say("you_wrote", entry=question.name_of(slot), text=text))
         sentences += question.explain(slot)
     for diagnosis in marked.diagnoses:
         if diagnosis.name:
             entries = " ; ".join(map(question.name_of, diagnosis.slots))
+            if len(diagnosis.slots) == len(wrong) > 2:
+                entries = question.say("wrong_entries", count=len(wrong))
             advice = say(f"misconceptions.{diagnosis.name}_advice", question.language)
             sentences.append(question.say("misconception", entries=entries, advice=advice))
     if marked.forgiven:

@@ -11,6 +11,7 @@ from hmmlib.numerals import DEFAULT_FORMAT, NumberFormat
 from hmmlib.tables.expressions import Parameter
 from hmmlib.tables.formulas import Formulas
 from hmmlib.tables.grid import Cell, Grid
+from hmmlib.tables.layout import MAX_COLUMNS
 from hmmlib.words import say
 
 Rows = tuple[tuple[Fraction, ...], ...]
@@ -91,9 +92,11 @@ class Problem:
         ]
 
     def sequence_grid(self, language: str) -> Grid:
+        caption = say("exercises.sequence", language)
+        if len(self.sequence) > MAX_COLUMNS:  # as text, which wraps
+            return Grid(caption, [], [], [], [", ".join(self.sequence)])
         times = [str(t) for t in range(1, len(self.sequence) + 1)]
         cells = [[Cell(name) for name in self.sequence]]
-        caption = say("exercises.sequence", language)
         return Grid(caption, [["t", *times]], [say("tables.observed", language)], cells)
 
 

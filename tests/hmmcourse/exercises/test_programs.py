@@ -19,8 +19,8 @@ import hmmlib, sys, warnings
     print("working" * 100_000); print("oh", file=sys.stderr); warnings.warn("careful")
     n, rows = len(initial), []
     for s in observations:
-        before = [sum(rows[-1][j] * F(transition[j][i]) for j in range(n)) if rows else F(initial[i])
-                  for i in range(n)]
+        before = [sum(rows[-1][j] * F(transition[j][i]) for j in range(n))
+                  if rows else F(initial[i]) for i in range(n)]
         rows.append(tuple(before[i] * F(emission[i][s]) for i in range(n)))
     return rows
 """
@@ -28,7 +28,8 @@ FORWARDS = {
     "fractions": (FRACTIONS, 6),
     "transposed": (FRACTIONS.replace("[j][i]", "[i][j]"), 1),
     "hmmlib": (
-        f"from hmmlib import HMM\n{HEAD}    return HMM(initial, transition, emission).alpha(observations)",
+        f"from hmmlib import HMM\n{HEAD}    "
+        "return HMM(initial, transition, emission).alpha(observations)",
         0,
     ),
     "submodule": (f"from hmmlib.hmm import HMM\n{HEAD}    return 0", 0),

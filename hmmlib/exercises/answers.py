@@ -68,7 +68,7 @@ class Form:
         if slot in self.options:
             return Typed(text, trouble="exercises.not_an_option")
         try:
-            return Typed(text, float(read_number(text)))
+            return Typed(text, float(read_number(text.strip("\"'"))))
         except UnreadableNumber as error:
             return Typed(text, trouble=f"numerals.{error.reason}")
         except OverflowError:

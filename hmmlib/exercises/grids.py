@@ -116,7 +116,7 @@ class _Reader:
         return None
 
     def spread_line(self, text: str) -> list[str]:
-        label, *rest = re.split(r"\s*[;:=]\s*|\s+", text, maxsplit=1)
+        label, *rest = re.split(r"\s*[;:=]\s*|(?<=\D),\s*|\s+", text, maxsplit=1)
         row = find(label, self.labels)
         if row is not None and rest and (values := self.spread(rest[0], row)):
             return [label, *values]

@@ -50,6 +50,7 @@ def explain_toml_error(error: ValueError, text: str) -> str:
     hints = {
         r"=\s*\d+,\d": 'Write 0.5 with a point, or in quotes: "0,5".',
         r"=\s*(\d+\s*[/%]|\.\d)": 'Put a number such as "1/3", "45 %" or ".5" in quotes.',
+        "[\u00a0\u202f]": "This line has a no-break space: type an ordinary one.",
         "[“”‘’«»]": 'Use straight quotes: ".',
         r"(^|[{,])[^\"=]*[^\x00-\x7f][^\"=]*=": 'Put a name with accents in quotes: "été".',
     }

@@ -50,6 +50,7 @@ def test_a_prior_is_one_transition_earlier(tmp_path):
     ("old", "new", "message"),
     [
         ("rain = 0.25", "rain = 0,25", r"line 4.*`rain = 0,25`. Write 0.5 with a point"),
+        ("rain = 0.25", "rain\u00a0= 0.25", "line 4.*no-break space"),
         ("rain = 0.25", "rain = 1/4", "line 4.*in quotes"),
         ("rain = 0.25", "été = 0.25", "line 4.*accents in quotes"),
         ("rain = 0.25", "rian = 0.25", r"\[initial\] has 'rian', which is not one of rain, sun"),

@@ -161,9 +161,8 @@ def load_results(
             notebook = notebooks[row.id]
             result.notebooks.append(notebook)
             result.timestamp = row.timestamp
-            due = row.duedate + row.extension if row.duedate and row.extension else row.duedate
             result.days_late, notebook.penalty = late_rule.apply(
-                who, notebook.earned, row.timestamp, due
+                who, notebook.earned, row.timestamp, row.duedate, row.extension
             )
         result.stale = _is_stale(course, result, roster.get(who, Person()), source)
         results.append(result)

@@ -46,9 +46,20 @@ class Term:
         due = self.due.get(assignment)
         return due and max(due, self.extensions.get(assignment, {}).get(student, due))
 
-    def lateness(self, assignment: str, student: str, submitted: datetime | None) -> Lateness:
-        """What a submission time costs. A naive time is UTC, as nbgrader stores it."""
+    def lateness(
+        self,
+        assignment: str,
+        student: str,
+        submitted: datetime | None,
+        extension: timedelta | None = None,
+    ) -> Lateness:
+        """What a submission time costs. A naive time is UTC, as nbgrader stores it.
+
+        `extension` is the gradebook's own. It counts if it gives more time than ours.
+        """
         due = self.due_for(assignment, student)
+        if due and extension:
+            due = max(due, self.due[assignment] + extension)
         if due is None or submitted is None:
             return Lateness(due=due)
         submitted = submitted if submitted.tzinfo else submitted.replace(tzinfo=UTC)

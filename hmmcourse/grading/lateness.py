@@ -16,12 +16,18 @@ class LateRule:
         self.plugin = settings.plugin_class(parent=settings)
 
     def apply(
-        self, student: str, earned: float, submitted: datetime | None, due: datetime | None
+        self,
+        student: str,
+        earned: float,
+        submitted: datetime | None,
+        due: datetime | None,
+        extension: timedelta | None,
     ) -> tuple[int, float]:
         """The days late and the points lost, for one notebook. `due` is the gradebook's date."""
         if self.assignment in self.term.due:
-            lateness = self.term.lateness(self.assignment, student, submitted)
+            lateness = self.term.lateness(self.assignment, student, submitted, extension)
             return lateness.days, round(earned * lateness.share, 9)
+        due = due + extension if due and extension else due
         if submitted is None or due is None or submitted <= due:
             return 0, 0.0
         delay = submitted - due

@@ -98,7 +98,7 @@ class Ledger:
         rows = []
         for part in self.blueprints[name].graded:
             id, grade = part.grade_id, grades.get(part.grade_id)
-            score = marked.scores[id]
+            score, record.points[id] = marked.scores[id], part.points or 0.0
             if grade is None:
                 changed = False
             elif id in before.answers:
@@ -164,11 +164,15 @@ class Ledger:
 def _settle(
     part: Part, score: float | None, old: Row | None, changed: bool, before: Record, record: Record
 ) -> dict[str, Any]:
-    """The new values of a grade. A manual mark stands until its answer changes."""
+    """The new values of a grade. A manual mark stands until its answer or its points change."""
     id = part.grade_id
     manual, extra = (old.manual_score, old.extra_credit) if old else (None, None)
-    if manual is not None and (changed or manual > (part.points or 0)):
-        why = "its answer has changed since" if changed else f"it is now worth {part.points:g}"
+    points = record.points[id]
+    former = before.points.get(id, points)
+    rescaled = manual and (former != points or manual > points)  # 0 is 0 on any scale
+    if manual is not None and (changed or rescaled):
+        worth = f"it is now worth {points:g}" + f", not {former:g}" * (former != points)
+        why = "its answer has changed since" if changed else worth
         given = f"{manual:g}" + (f" + {extra:g}" if extra else "")
         record.reopened[id] = f"{id} was given {given} by hand, but {why}."
         manual = extra = None

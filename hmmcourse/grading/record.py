@@ -22,6 +22,8 @@ class Record:
     """The digest of the assignment as it then was."""
     answers: dict[str, str] = field(default_factory=dict)
     """The digest of the answer behind each mark."""
+    points: dict[str, float] = field(default_factory=dict)
+    """What each mark was out of."""
     readable: bool = True
     notes: list[str] = field(default_factory=list)
     """What was repaired, or scored otherwise than stock nbgrader would."""

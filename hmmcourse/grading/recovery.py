@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from hmmcourse.grading.blueprint import Blueprint, Part, Role
 from hmmcourse.grading.matching import ANSWER_LINE, match_cells, same_text
-from hmmcourse.grading.reading import Cell
+from hmmcourse.grading.reading import Cell, with_pictures_inline
 
 
 @dataclass(eq=False)
@@ -57,6 +57,7 @@ def recover(blueprint: Blueprint, cells: Sequence[Cell]) -> Recovered:
             copies[part].append(i)
     placed: list[Placed | None] = [Placed(None, cell.cell_type, cell.source) for cell in cells]
     overwritten: list[Part] = []
+    typed_in: dict[Part | None, str] = {}
     intact = 0
     for part, places in copies.items():
         if part.role == Role.ANSWER:
@@ -68,17 +69,31 @@ def recover(blueprint: Blueprint, cells: Sequence[Cell]) -> Recovered:
             elif part.role != Role.PLAIN and part.cell_type == "code":
                 overwritten.append(part)
                 recovered.repaired("Replaced by the instructor's current version", part)
+            elif part.role != Role.PLAIN:
+                typed_in[part] = _added_lines(part, cells[chosen].source)
         if len(places) > 1:
             recovered.repaired("Present more than once", part)
         if part.grade_id and cells[chosen].grade_id != part.grade_id and part.role == Role.ANSWER:
             recovered.repaired("Recognised without its metadata", part)
         if part.grade_id and cells[chosen].cell_type != part.cell_type:
             recovered.repaired("Cell type changed back", part)
-    recovered.cells = [cell for cell in placed if cell]
+    for cell in filter(None, placed):
+        recovered.cells.append(cell)
+        if text := typed_in.get(cell.part):
+            recovered.cells.append(Placed(None, "markdown", text))
     recovered.familiar = _familiarity(blueprint, recovered.cells, intact)
     _arrange(blueprint, recovered)
     _gather_writing(recovered, overwritten)
     return recovered
+
+
+def _added_lines(part: Part, source: str) -> str:
+    """What was typed into a locked statement, which not every editor prevents."""
+    released = with_pictures_inline(part.released, part.cell.get("attachments"))
+    if len(source.split()) <= len(released.split()):  # the statement before a correction
+        return ""
+    given = {line.strip() for line in released.splitlines()}
+    return "\n".join(line for line in source.splitlines() if line.strip() not in given)
 
 
 def _familiarity(blueprint: Blueprint, cells: list[Placed], intact: int) -> float:

@@ -74,7 +74,7 @@ def _update_cells(session: Session, notebook: api.Notebook, wanted: Cells) -> No
 
 def _remove(session: Session, notebook: api.Notebook, cell: Any) -> None:
     for kind, by_hand in (
-        (api.Grade, api.Grade.manual_score.is_not(None)),
+        (api.Grade, api.Grade.manual_score.is_not(None) | (api.Grade.extra_credit != 0)),
         (api.Comment, api.Comment.manual_comment != ""),
     ):
         if session.scalar(select(kind.id).filter_by(cell_id=cell.id).where(by_hand).limit(1)):

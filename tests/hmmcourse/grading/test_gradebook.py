@@ -253,3 +253,55 @@ def test_a_notebook_that_we_did_not_mark_is_not_shown(course):
     result.notebooks[0].record.readable = True
     (page,) = feedback_pages(Course.open(course.root), result).values()
     assert "step-test" in page and HIDDEN not in page
+
+
+@pytest.mark.parametrize("points", [2.5, 5])
+def test_a_manual_mark_is_not_carried_to_another_scale(course, points):
+    for student, mark in (("part", 2), ("none", 0)):
+        course.submit(student, wrong())
+        course.grade()
+        course.mark_by_hand(student, "step-test", mark)
+    source = Work(source_notebook())
+    source["step-test"].metadata.nbgrader.points = points
+    course.set_source(source.notebook)
+    results = course.grade()
+    assert (results["part"].status, outcome(results["none"])) == ("review", ("graded", 7))
+    assert f"given 2 by hand, but it is now worth {points}, not 3" in results["part"].note
+    course.mark_by_hand("part", "step-test", 1)
+    assert outcome(course.grade(force=True)["part"]) == ("graded", 8)
+
+
+def test_extra_credit_is_not_lost_with_its_cell(course):
+    course.submit("a", correct())
+    course.grade()
+    with course.gradebook() as gradebook:
+        gradebook.find_grade("best-test", "a1", "a1", "a").extra_credit = 1
+        gradebook.db.commit()
+    course.set_source(Work(source_notebook()).delete("best-test").notebook)
+    with pytest.raises(CourseError, match='"best-test".* manual marks'):
+        course.grade()
+
+
+def test_an_extension_in_the_gradebook_counts_under_the_term_s_rule(course):
+    (course.root / "course.toml").write_text(
+        'time_zone = "UTC"\n[due]\na1 = "2027-01-10 12:00"\n[late]\nshare_per_day = 0.1\n'
+    )
+    course.submit("a", {"a1.ipynb": correct(), "timestamp.txt": "2027-01-13 11:00:00 UTC"})
+    assert course.grade()["a"].score == 7
+    with course.gradebook() as gradebook:
+        gradebook.find_submission("a1", "a").extension = timedelta(days=2)
+        gradebook.db.commit()
+    assert as_it_stands(course, "a").score == 9
+
+
+def test_an_answer_typed_into_a_locked_statement_is_no_silent_zero(new_course):
+    source = Work(source_notebook())
+    source.cells.append(tagged(new_markdown_cell("Why is it so?"), "question"))
+    source.cells.append(tagged(new_markdown_cell("The model answer."), "why", 4, solution=True))
+    course = new_course(source.notebook)
+    for student, text in (("typed", "Why is it so? Because."), ("older", "Why is that so?")):
+        work = correct(source.notebook).write("why", "YOUR ANSWER HERE").write("question", text)
+        course.submit(student, work)
+    results = course.grade()
+    assert outcome(results["older"]) == ("graded", 10)
+    assert results["typed"].status == "review" and "Because." in course.page("typed")

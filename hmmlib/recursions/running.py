@@ -101,5 +101,11 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterato
         return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(threads) as pool:
-        yield from pool.map(work, items)
+    # This thread takes its share too, which saves starting one and waking up for each result.
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = {i: pool.submit(work, item) for i, item in enumerate(items) if i % threads}
+        try:
+            for i, item in enumerate(items):
+                yield others.pop(i).result() if i in others else work(item)
+        finally:
+            pool.shutdown(cancel_futures=True)

@@ -19,6 +19,7 @@ from nbclient.exceptions import CellExecutionError, CellTimeoutError, DeadKernel
 from nbformat import NotebookNode
 
 from hmmcourse.errors import CourseError
+from hmmcourse.writing import write_whole
 
 CELL_SECONDS = 600
 LARGE_BYTES = 500_000
@@ -79,9 +80,7 @@ def refresh(chapter: Path) -> Refreshed:
     if chapter.read_text(encoding="utf-8-sig") != before:
         return Refreshed(chapter, failure="it was edited while it ran; refresh it again")
     if after != before:
-        draft = chapter.with_name(f".{chapter.name}.new")
-        draft.write_text(after, encoding="utf-8", newline="\n")
-        draft.replace(chapter)
+        write_whole(chapter, after.encode())
     return Refreshed(chapter, after != before, warnings=warnings)
 
 

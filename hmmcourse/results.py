@@ -15,7 +15,7 @@ from hmmcourse.grading.grader import Grader
 from hmmcourse.grading.lateness import LateRule
 from hmmcourse.grading.queries import cell_points, cell_rows, student_names, submitted_notebooks
 from hmmcourse.grading.record import Record
-from hmmcourse.lms.roster import Person, load_roster
+from hmmcourse.roster import Person, load_roster
 from hmmcourse.term import load_term
 
 STALE = "New work or a changed source: run `hmmcourse grade`, with the work in submitted/."

@@ -12,7 +12,8 @@ from zoneinfo import ZoneInfo, available_timezones
 
 from hmmcourse.dates import read_date
 from hmmcourse.errors import CourseError
-from hmmcourse.private import write_private
+from hmmcourse.writing import private_folder, write_whole
+from hmmlib.numerals import read_number
 from hmmlib.words import LANGUAGES
 
 EXTENSIONS = "extensions.json"
@@ -107,7 +108,7 @@ def set_extension(root: Path, assignment: str, student: str, due: datetime | Non
     else:
         extensions.get(assignment, {}).pop(student, None)
     text = json.dumps(extensions, default=datetime.isoformat, indent=1, ensure_ascii=False)
-    write_private(root, EXTENSIONS, text.encode())
+    write_whole(private_folder(root) / EXTENSIONS, text.encode())
 
 
 def _extensions(root: Path) -> dict[str, dict[str, datetime]]:
@@ -160,10 +161,9 @@ def _known(table: object, names: Collection[str], place: str) -> dict[str, Any]:
 
 
 def _number(table: dict[str, Any], key: str, most: float) -> float:
-    text = str(table.get(key, 0)).strip().replace(",", ".")
     try:
-        value = float(text[:-1]) / 100 if text.endswith("%") else float(text)
-    except ValueError:
+        value = float(read_number(str(table.get(key, 0))))
+    except (ValueError, OverflowError):
         value = math.nan
     if not 0 <= value <= most:
         raise ValueError(f"{key} is {table[key]}, not a number from 0 to {most}")

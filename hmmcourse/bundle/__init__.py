@@ -11,6 +11,7 @@ import hmmlib
 from hmmcourse.errors import CourseError
 from hmmcourse.scaffold import template_root
 from hmmcourse.term import load_term
+from hmmcourse.writing import write_whole
 
 NAME = "hmm-workbook"
 STAFF_MARK = "# What staff need"
@@ -53,16 +54,14 @@ def write_bundle(root: Path) -> Path:
             member.external_attr = (0o100755 if name == "start.py" else 0o100644) << 16
             archive.writestr(member, data, ZIP_DEFLATED)
     path = root / "bundle" / f"{NAME}.zip"
-    path.parent.mkdir(exist_ok=True)
-    path.write_bytes(zipped.getvalue())
+    write_whole(path, zipped.getvalue())
     return path
 
 
 def student_project(folder: Path) -> None:
     """Writes hmmlib alone into a folder, as a project that pip installs."""
     for name, data in _project_files().items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(data)
+        write_whole(folder / name, data)
 
 
 def _project_files() -> dict[str, bytes]:

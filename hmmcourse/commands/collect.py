@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from hmmcourse.commands.grade import printable
+from hmmcourse.commands import printable
 from hmmcourse.errors import CourseError
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

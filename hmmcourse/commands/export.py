@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from hmmcourse.commands.grade import printable
+from hmmcourse.commands import printable
 
 
 @click.command()

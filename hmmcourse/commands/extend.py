@@ -15,8 +15,8 @@ def command(
     """Give STUDENT until DATE, such as 2027-01-25 18:00. With A alone, list the extensions."""
     if bool(date) + bool(days) + remove != bool(student):
         raise click.UsageError("Give a student, and one of DATE, --days and --remove.")
-    from hmmcourse import extensions
     from hmmcourse.course import Course
+    from hmmcourse.lms import extensions
 
     course, assignment = Course.open(), Path(assignment).name
     if student:

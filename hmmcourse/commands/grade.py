@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from hmmcourse.commands import printable
 from hmmcourse.errors import CourseError
 
 if TYPE_CHECKING:
@@ -88,8 +89,3 @@ def describe(assignment: str, summary: "Summary") -> list[str]:
         lines.append("Enter a mark in formgrader, in each highlighted box, to settle these.")
     lines.append(f"The whole class is in reports/{assignment}/: status.csv and class.html.")
     return lines
-
-
-def printable(line: str) -> str:
-    """Causes quote students' text, which must not drive the terminal."""
-    return "".join(character if character.isprintable() else " " for character in line)

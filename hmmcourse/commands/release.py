@@ -1,5 +1,7 @@
 """`hmmcourse release`"""
 
+from pathlib import Path
+
 import click
 
 
@@ -16,7 +18,7 @@ def command(assignment: str | None) -> None:
     from hmmcourse.releasing import release
 
     course = Course.open()
-    for name in [assignment] if assignment else course.assignments():
+    for name in [Path(assignment).name] if assignment else course.assignments():
         for note in release(course, name):
             click.echo(note)
         click.echo(f"Released {name} in {course.release(name).resolve()}")

@@ -13,7 +13,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.exercises.marker import Marker
 from hmmcourse.exercises.simulate import random_mistakes, simulate
 from hmmcourse.lms.moodle import feedback_prefix
-from hmmcourse.lms.table import csv_bytes
+from hmmcourse.spreadsheets import csv_bytes
 
 DUE = datetime(2026, 3, 2, 23, 59)
 MESSES = (

@@ -15,9 +15,9 @@ from nbgrader.utils import rmtree
 from hmmcourse.exercises.outcome import Output
 from hmmcourse.grading.blueprint import Blueprint, Role
 from hmmcourse.grading.defusing import defuse_markdown, defuse_output
-from hmmcourse.grading.folder import write_whole
 from hmmcourse.grading.reading import with_pictures_inline
 from hmmcourse.grading.recovery import Placed
+from hmmcourse.writing import write_whole
 
 Notebook = dict[str, Any]
 # Formgrader, unlike JupyterLab, leaves no space between a table's columns.

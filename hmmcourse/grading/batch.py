@@ -19,11 +19,11 @@ from hmmcourse.grading.queries import submitted_notebooks
 from hmmcourse.grading.record import MarkedSubmission
 from hmmcourse.grading.registering import register
 from hmmcourse.grading.workers import WorkerFailed, spread, usable_cores
-from hmmcourse.lms.roster import load_roster
 from hmmcourse.reports.classroom import write_class_page
 from hmmcourse.reports.feedback import write_feedback
 from hmmcourse.reports.status import write_status
 from hmmcourse.results import Result, load_results
+from hmmcourse.roster import load_roster
 from hmmcourse.term import load_term
 
 SECONDS_BETWEEN_COMMITS = 1.0  # the most work that a kill can undo

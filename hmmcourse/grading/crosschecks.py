@@ -10,7 +10,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.grading.blueprint import Blueprint
 from hmmcourse.grading.ledger import Ledger
 from hmmcourse.grading.record import Record
-from hmmcourse.lms.roster import Person, Roster, folded
+from hmmcourse.roster import Person, Roster, folded
 
 
 def refuse_another_secret(rows: Sequence[Row], blueprints: Sequence[Blueprint]) -> None:

@@ -80,11 +80,3 @@ def read_folder(path: Path, ignore: Sequence[str], *, trusted: bool = False) -> 
     folder.skipped.sort()
     folder.digest = digest(contents, folder.skipped, folder.too_large)
     return folder
-
-
-def write_whole(path: Path, data: bytes) -> None:
-    """Replaces a file in one step, even one that nbgrader left read-only."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.part")
-    draft.write_bytes(data)
-    draft.replace(path)

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from hmmcourse.lms.archive import Unpacked
-from hmmcourse.lms.roster import folded
+from hmmcourse.roster import folded
 
 Files = dict[PurePosixPath, bytes]
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Container
 
-from hmmcourse.lms.roster import folded
 from hmmcourse.lms.sheet import Origin, Row, Sheet, by_id, read_maximum, require_aside, write_mark
 from hmmcourse.lms.table import Table
+from hmmcourse.roster import folded
 
 ANONYMOUS = re.compile(r"(LATE_)?anon_([A-Za-z0-9]{5})_(?:(\d+)_(.+)|((?:text|link)\.html))")
 AFTER_NAME = re.compile(r"_(?=(\d+)_(?:(\d+)_(.+)|((?:text|link)\.html))$)")

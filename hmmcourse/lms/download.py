@@ -9,8 +9,8 @@ from zipfile import ZipFile, ZipInfo
 
 from hmmcourse.errors import CourseError
 from hmmcourse.lms import archive, canvas, moodle, systems
-from hmmcourse.lms.roster import Roster, folded
 from hmmcourse.lms.sheet import Origin, Row, Sheet
+from hmmcourse.roster import Roster, folded
 
 
 @dataclass

@@ -8,15 +8,15 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
-from hmmcourse.grading.folder import write_whole
 from hmmcourse.lms import moodle, students, systems
-from hmmcourse.lms.roster import Person, Roster, folded, load_roster
 from hmmcourse.lms.sheet import Row, Sheet
-from hmmcourse.lms.table import SEPARATORS, csv_bytes
+from hmmcourse.lms.table import SEPARATORS
 from hmmcourse.reports.feedback import feedback_pages
-from hmmcourse.reports.status import inert
 from hmmcourse.results import Result, Status, load_results
+from hmmcourse.roster import Person, Roster, folded, load_roster
+from hmmcourse.spreadsheets import csv_bytes, inert
 from hmmcourse.term import load_term
+from hmmcourse.writing import write_whole
 
 PLAIN_HEADER = ("student", "name", "email", "lms_id", "status", "score", "max_score", "note")
 

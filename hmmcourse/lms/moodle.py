@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bs4 import BeautifulSoup
 
-from hmmcourse.lms.roster import folded
 from hmmcourse.lms.sheet import Origin, Row, Sheet, by_id, read_maximum, require_aside, write_mark
 from hmmcourse.lms.table import Table
+from hmmcourse.roster import folded
 
 WORDS = tomllib.loads(Path(__file__).with_name("moodle.toml").read_text(encoding="utf-8"))
 

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from typing import Protocol
 
-from hmmcourse.lms.roster import folded
 from hmmcourse.lms.table import Table
+from hmmcourse.roster import folded
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import shutil
 from datetime import UTC, datetime
 from pathlib import Path
 
-from hmmcourse.grading.folder import write_whole
 from hmmcourse.lms.arrange import Files
+from hmmcourse.writing import write_whole
 
 
 def digest(files: Files) -> str:

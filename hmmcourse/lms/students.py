@@ -11,8 +11,8 @@ from sqlalchemy import bindparam, func, insert, select, update
 
 from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
-from hmmcourse.lms.roster import Roster, folded
 from hmmcourse.lms.sheet import Row
+from hmmcourse.roster import Roster, folded
 
 LONGEST_ID = 100
 T = TypeVar("T")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from hmmcourse.errors import CourseError
 from hmmcourse.lms import canvas, moodle
-from hmmcourse.lms.roster import folded
 from hmmcourse.lms.sheet import Marks, Origin, Sheet
 from hmmcourse.lms.table import read_table
+from hmmcourse.roster import folded
 
 
 def read_sheet(path: Path) -> Sheet:

@@ -3,7 +3,7 @@
 import codecs
 import csv
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
@@ -12,7 +12,8 @@ from pathlib import Path
 from bs4 import UnicodeDammit
 
 from hmmcourse.errors import CourseError
-from hmmcourse.lms.roster import folded
+from hmmcourse.roster import folded
+from hmmcourse.spreadsheets import csv_bytes
 
 LARGEST_SHEET_MB = 100
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
@@ -52,19 +53,6 @@ class Table:
         """Always UTF-8, which is what both systems expect of an upload."""
         rows = [self.header, *self.rows.values()]
         return csv_bytes(rows, self.separator, self.newline, self.bom)
-
-
-def csv_bytes(
-    rows: Iterable[Sequence[str]], separator: str = ",", newline: str = "\r\n", bom: bool = False
-) -> bytes:
-    text = io.StringIO()
-    for row in rows:
-        # The writer quotes only those line breaks that are in its own terminator.
-        csv.writer(text, delimiter=separator, lineterminator="\r\n").writerow(row)
-        text.seek(text.tell() - 2)
-        text.truncate()
-        text.write(newline)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
 
 
 def read_table(path: Path, is_header: Callable[[set[str]], bool]) -> Table | None:

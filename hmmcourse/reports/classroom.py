@@ -3,15 +3,15 @@
 import statistics
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from hmmcourse.course import Course
-from hmmcourse.grading.folder import write_whole
-from hmmcourse.reports.templating import template
+from hmmcourse.reports.templating import number_in, template
 from hmmcourse.results import Mark, Result, Status
 from hmmcourse.term import load_term
+from hmmcourse.writing import write_whole
 from hmmlib.words import say
 
 BINS = 10
@@ -67,16 +67,13 @@ def class_page(assignment: str, results: list[Result], language: str) -> str:
     def word(key: str, **values: object) -> str:
         return say(f"classroom.{key}", language, **values)
 
-    def number(value: float) -> str:
-        return f"{round(value, 2):g}".replace(".", "," if language == "fr" else ".")
-
     # Marks that only wait for a written answer are shown too, or the page would be empty all week.
     scored = [r for r in results if r.score is not None and not r.causes]
     scores = [result.score or 0.0 for result in scored]
     maximum = max((result.max_score for result in results), default=0.0)
     return template("classroom.html").render(
         word=word,
-        number=number,
+        number=partial(number_in, language),
         percent=lambda share: word("percent", value=round(100 * share)),
         language=language,
         assignment=assignment,

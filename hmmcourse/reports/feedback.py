@@ -16,10 +16,11 @@ from typing import Any
 from markupsafe import Markup
 
 from hmmcourse.course import Course
-from hmmcourse.grading.folder import EXCHANGE_FILES, write_whole
+from hmmcourse.grading.folder import EXCHANGE_FILES
 from hmmcourse.reports import feedback_markup as markup
-from hmmcourse.reports.templating import template
+from hmmcourse.reports.templating import number_in, template
 from hmmcourse.results import Mark, NotebookResult, Result
+from hmmcourse.writing import write_whole
 from hmmlib.words import say
 
 Cell = dict[str, Any]
@@ -78,7 +79,7 @@ def _page(result: Result, notebook: NotebookResult, folder: Path) -> str:
             if grade_id not in on_page
         ],
         word=partial(_word, result.language),
-        number=partial(_number, result.language),
+        number=partial(number_in, result.language),
         verdict=_verdict,
     )
 
@@ -183,8 +184,3 @@ def _verdict(mark: Mark) -> str:
 
 def _word(language: str, key: str, **values: object) -> str:
     return say(f"feedback.{key}", language, **values)
-
-
-def _number(language: str, value: float | None) -> str:
-    text = "–" if value is None else f"{round(value, 2):g}"
-    return text.replace(".", ",") if language == "fr" else text

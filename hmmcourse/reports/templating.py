@@ -1,4 +1,4 @@
-"""The pages' templates, in which every value is escaped."""
+"""The pages' templates, in which every value is escaped, and how they write a mark."""
 
 from functools import cache
 
@@ -16,3 +16,8 @@ def template(name: str) -> Template:
         auto_reload=False,
     )
     return environment.get_template(name)
+
+
+def number_in(language: str, value: float | None) -> str:
+    text = "–" if value is None else f"{round(value, 2):g}"
+    return text.replace(".", ",") if language == "fr" else text

@@ -11,7 +11,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.exercises.marker import Marker
 from hmmcourse.exercises.simulate import simulate
 from hmmcourse.grading.batch import grade
-from hmmcourse.lms.roster import Person, save_roster
+from hmmcourse.roster import Person, save_roster
 from hmmcourse.scaffold import new_course
 from tests.hmmcourse.grading.ordinary import Work
 from tests.hmmcourse.grading.test_stock import nbgrader

@@ -5,7 +5,7 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.utils import parse_utc
 
-from hmmcourse.lms.roster import load_roster
+from hmmcourse.roster import load_roster
 from hmmcourse.term import load_term
 from tests.hmmcourse.lms.samples import (
     BLIND,

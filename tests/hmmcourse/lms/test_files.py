@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hmmcourse.lms import archive, systems
-from hmmcourse.lms.roster import load_roster
+from hmmcourse.roster import load_roster
 from tests.hmmcourse.lms.samples import (
     BLANK,
     IN_ONE,

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from hmmcourse.errors import CourseError
 from hmmcourse.lms.sheet import read_number
 from hmmcourse.lms.systems import marks_of, read_sheet
-from hmmcourse.lms.table import csv_bytes
+from hmmcourse.spreadsheets import csv_bytes
 from tests.hmmcourse.lms.samples import CANVAS, MOODLE_EN, MOODLE_FR, resaved, rows_of
 
 

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from hmmcourse.errors import CourseError
-from hmmcourse.private import write_private
+from hmmcourse.writing import private_folder, write_whole
 
 
 @dataclass
@@ -63,4 +63,4 @@ def load_roster(root: Path, assignment: str) -> Roster:
 def save_roster(root: Path, assignment: str, roster: Roster) -> None:
     stored = {student: asdict(person) for student, person in sorted(roster.items())}
     text = json.dumps(stored, indent=1, ensure_ascii=False)
-    write_private(root, f"lms/{assignment}/roster.json", text.encode())
+    write_whole(private_folder(root) / "lms" / assignment / "roster.json", text.encode())

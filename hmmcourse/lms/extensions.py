@@ -7,8 +7,8 @@ from pathlib import Path
 from hmmcourse.course import Course
 from hmmcourse.dates import read_date
 from hmmcourse.errors import CourseError
-from hmmcourse.lms.roster import folded, load_roster
 from hmmcourse.lms.students import class_directory, gradebook_emails
+from hmmcourse.roster import folded, load_roster
 from hmmcourse.term import load_term, set_extension
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from hmmlib.display import Picture, figure, plot
 from hmmlib.display.lines import Lines, in_two_lines
-from hmmlib.display.picture import GREY, PALE_GREY
+from hmmlib.display.picture import PALE_GREY
 from hmmlib.numerals import DEFAULT_FORMAT, NumberFormat
 from hmmlib.tables.derivation import Derivation
 from hmmlib.tables.grid import Cell, Grid
@@ -59,10 +59,9 @@ def curves(
     ylabel: str,
     x: Any = None,
     shade: Mapping[str, Any] | None = None,
-    levels: Mapping[str, float] | None = None,
     **axis: Any,
 ) -> Picture:
-    """Named curves. `shade` greys the steps at which something holds, and `levels` rules lines."""
+    """Named curves. `shade` greys the steps at which something holds."""
     drawing, axes = figure(6.8, 2.5)
     for number, (name, values) in enumerate(series.items()):
         steps = np.arange(1, len(values) + 1) if x is None else x
@@ -74,8 +73,6 @@ def curves(
         axes.stairs(
             holds, edges, fill=True, color=PALE_GREY, transform=height, label=name, zorder=0
         )
-    for name, level in (levels or {}).items():
-        axes.axhline(level, color=GREY, linewidth=1, linestyle=":", label=name)
     axes.locator_params(axis="x", integer=True)
     axes.set(xlabel=xlabel, ylabel=ylabel, **axis)
     drawing.legend(loc="outside upper center", ncols=4, frameon=False)

@@ -70,8 +70,9 @@ def measure(students: int, seed: int = 0) -> Counter[str]:
                 others = {n: marked for n, marked in marks.items() if n != name}
                 share = 1 - max(0.25, 1 / len(marks[name].verdicts))
                 overcharged = lost(others) or marks[name].share < share - 1e-9
-                if marks[name].is_constant:  # β without emissions is all 1, which earns nothing
-                    tally["misconceptions that give a constant table"] += 1
+                # β without emissions is all 1, and α copied as filtering takes no work.
+                if marks[name].is_constant or not all(d.is_capped for d in marks[name].diagnoses):
+                    tally["misconceptions that skip the work, and are paid in full"] += 1
                     continue
                 tally["misconceptions that cost more than their share"] += bool(overcharged)
     return tally

@@ -12,6 +12,7 @@ from nbgrader.converters.base import NbGraderException
 from nbgrader.coursedir import CourseDirectory
 
 from hmmcourse.course import Course
+from hmmcourse.drafts import keep_drafts
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises.source import Source
 from hmmcourse.grading.blueprint import Blueprint, Role
@@ -41,6 +42,7 @@ def release(course: Course, assignment: str) -> list[str]:
         _refuse_leaks(course, assignment, grader.blueprints)
         _refuse_wrong_marks(grader)
     register(course, assignment, grader.blueprints)
+    notes += keep_drafts(course.root, course.release(assignment))
     _generate(course, assignment)
     return notes
 

@@ -10,8 +10,6 @@ import numpy as np
 
 from hmmlib import Network, Variable
 
-Corner = tuple[int, int]
-
 COLUMNS, ROWS = "abcdefghijk", 5
 CORNERS = {f"{letter}{y + 1}": (x, y) for x, letter in enumerate(COLUMNS) for y in range(ROWS)}
 NAMES = {corner: name for name, corner in CORNERS.items()}

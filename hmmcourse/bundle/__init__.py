@@ -8,6 +8,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
 import hmmlib
+from hmmcourse.drafts import worked_in
 from hmmcourse.errors import CourseError
 from hmmcourse.scaffold import template_root
 from hmmcourse.term import load_term
@@ -41,6 +42,11 @@ def write_bundle(root: Path) -> Path:
     for name, data in files.items():
         if name.startswith("release/") and any(mark in data for mark in SOLUTION_MARKS):
             raise CourseError(f"{root / name} holds a solution or a hidden test. Release it again.")
+    for path in worked_in(root / "release"):
+        raise CourseError(
+            f"The bundle was not made: {path} has been worked in, and students would get those "
+            f"answers. Run `hmmcourse release {path.parent.name}`, which keeps a copy of them."
+        )
     files |= _project_files()
     files["start.py"] = (HERE / "start.py").read_bytes()
     files["README.md"] = (HERE / f"README.{load_term(root).language}.md").read_bytes()

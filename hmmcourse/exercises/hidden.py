@@ -11,6 +11,7 @@ import numpy as np
 from filelock import FileLock
 
 from hmmcourse.errors import CourseError
+from hmmcourse.writing import private_folder
 from hmmlib import HMM
 from hmmlib.exercises.programs.tasks import PARTICLE_TOLERANCE, Case, Task
 
@@ -36,11 +37,10 @@ LEAST_EVIDENCE = 0.2
 
 def course_secret(root: Path) -> str:
     """Made the first time it is needed, in a folder that git ignores."""
-    path = root / "private" / "secret"
-    path.parent.mkdir(mode=0o700, exist_ok=True)
+    path = private_folder(root) / "secret"
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
-            with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
+            with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o640), "w") as file:
                 file.write(secrets.token_hex(32) + "\n")
     secret = path.read_text(encoding="utf-8-sig").strip()
     if not secret:
@@ -60,7 +60,7 @@ def hidden_cases(task: Task, secret: str) -> list[Case]:
     cases = []
     for shape in shapes:
         case = _case(rng, *shape)
-        while samples and not _suits_particles(case):
+        while not (_suits_particles(case) if samples else _has_varied_path(case)):
             case = _case(rng, *shape)
         cases.append(case)
     return cases
@@ -87,6 +87,13 @@ def _case(rng: random.Random, kind: str, states: int, symbols: int, steps: int) 
 def _choose(rng: random.Random, probabilities: Sequence[float]) -> int:
     totals = np.cumsum(probabilities)
     return int(np.searchsorted(totals, rng.random() * totals[-1], side="right"))
+
+
+def _has_varied_path(case: Case) -> bool:
+    """After an underflow every state ties, and a path that stays in one would pass by luck."""
+    if case.kind != "long":
+        return True
+    return len(set(case.model.viterbi(case.observations).path[-50:])) > 1
 
 
 def _suits_particles(case: Case) -> bool:

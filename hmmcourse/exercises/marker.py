@@ -23,8 +23,6 @@ from hmmlib.words import say
 RULES = 1
 """Raise it when a change to the marking can change a mark, so that `grade` marks again."""
 
-PADDING = "<style>.mathjax_ignore :is(td,th){padding:.25em .7em}</style>"  # formgrader gives none
-
 
 class Marker:
     """The marker of one notebook in `source/`. It holds the answer key."""
@@ -74,7 +72,6 @@ class Marker:
                 points_id(name): replace(
                     mark,
                     score=round(mark.score, 4),
-                    feedback=PADDING + mark.feedback,
                     facts=mark.facts | {"title": self.titles[name]},
                 )
                 for name, mark in marks.items()
@@ -133,4 +130,4 @@ def _facts(marked: Marked) -> dict[str, Any]:
 
 
 def _display(html: str) -> Output:
-    return {"output_type": "display_data", "data": {"text/html": PADDING + html}, "metadata": {}}
+    return {"output_type": "display_data", "data": {"text/html": html}, "metadata": {}}

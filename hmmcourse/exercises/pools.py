@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises.declarations import Declaration
+from hmmcourse.writing import write_whole
 from hmmlib import ModelError
 from hmmlib.exercises.paper import Pool, flaws
 from hmmlib.exercises.problem import Problem
@@ -105,6 +106,4 @@ class Pools:
 
     def _write(self) -> None:
         text = json.dumps({"format": FORMAT, "models": self.frozen}, ensure_ascii=False, indent=1)
-        draft = self.path.with_name(f".{FILE}")
-        draft.write_text(text + "\n", encoding="utf-8")
-        draft.replace(self.path)
+        write_whole(self.path, f"{text}\n".encode())

@@ -5,12 +5,14 @@ tampers with it can only change the data that comes out, which is judged elsewhe
 """
 
 import contextlib
+import importlib.abc
 import json
 import signal
 import sys
 import types
 from collections import Counter
 from collections.abc import Callable, Iterator
+from importlib.machinery import ModuleSpec
 from typing import Any, NoReturn
 
 from IPython import get_ipython
@@ -35,8 +37,6 @@ class UsesHmmlib(Exception):
 class NoHmmlib(types.ModuleType):
     """Lets `import hmmlib` pass, so that only really using it costs the mark."""
 
-    __path__: list[str] = []
-
     def __getattr__(self, name: str) -> "NoHmmlib":
         if name.startswith("__"):
             raise AttributeError(name)
@@ -46,8 +46,24 @@ class NoHmmlib(types.ModuleType):
         raise UsesHmmlib("hmmlib is not available while marking")
 
 
+class Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Gives the stand-in for hmmlib and for each of its modules."""
+
+    def find_spec(self, fullname: str, *_: Any, **__: Any) -> ModuleSpec | None:
+        is_ours = fullname.partition(".")[0] == "hmmlib"
+        return ModuleSpec(fullname, self, is_package=True) if is_ours else None
+
+    def create_module(self, spec: ModuleSpec) -> types.ModuleType:
+        return NoHmmlib(spec.name)
+
+    def exec_module(self, module: types.ModuleType) -> None:
+        pass
+
+
 def stand_in_for_hmmlib() -> None:
-    sys.modules["hmmlib"] = NoHmmlib("hmmlib")
+    sys.modules.pop("hmmlib", None)  # where the sandbox left None, to make the import fail
+    sys.meta_path.insert(0, Finder())
+    get_ipython().user_ns["assignment"] = types.SimpleNamespace(check=lambda name: None)
 
 
 def probe(call: Callable[..., Any], name: str, arguments: str) -> None:
@@ -67,8 +83,7 @@ def _outcome(call: Callable[..., Any], name: str, arguments: dict[str, Any]) -> 
         timeouts[name] += 1
         return {"fault": "too_slow"}
     except BaseException as error:
-        missing = isinstance(error, ImportError) and (error.name or "").startswith("hmmlib")
-        if missing or isinstance(error, UsesHmmlib):
+        if isinstance(error, UsesHmmlib):
             return {"fault": "uses_hmmlib"}
         return {"fault": "raises", "error": type(error).__name__}
 

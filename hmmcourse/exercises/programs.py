@@ -3,6 +3,7 @@
 import builtins
 import inspect
 import json
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -28,8 +29,19 @@ _hmm["stand_in_for_hmmlib"]()"""
 
 FORFEITS = ("uses_hmmlib", "not_sampled")
 """Faults that cost the whole exercise, even if they show on one call."""
-SAFE_TO_TELL = (*FORFEITS, "undefined", "not_written", "raises", "too_slow", "stopped", "not_run")
+SAFE_TO_TELL = (
+    *FORFEITS,
+    "undefined",
+    "cell_fails",
+    "not_written",
+    "raises",
+    "too_slow",
+    "stopped",
+    "not_run",
+)
 """Faults whose text holds nothing of a hidden input."""
+SURROUNDINGS = ("NameError", "ImportError", "ModuleNotFoundError", "PermissionError")
+"""Errors that may come from the grader's packages, its isolation, or the order of the cells."""
 
 
 class Program:
@@ -49,8 +61,10 @@ class Program:
         arguments = (json.dumps(self.task.arguments(c)) for c in self.visible + self.hidden)
         return [f"_hmm['probe'](_hmm['call'], {self.task.name!r}, {a!r})" for a in arguments]
 
-    def mark(self, outputs: Sequence[list[Output]], earlier: Sequence[Output]) -> ExerciseMark:
-        """`earlier` is what the student's cells gave, up to this exercise."""
+    def mark(
+        self, outputs: Sequence[list[Output]], earlier: Sequence[Output], again: bool
+    ) -> ExerciseMark:
+        """`earlier` is what the cells above gave; `again`, that one below defines the function."""
         cases = self.visible + self.hidden
         faults = [self._fault(c, out, earlier) for c, out in zip(cases, outputs, strict=True)]
         seen, hidden = faults[: len(self.visible)], faults[len(self.visible) :]
@@ -58,31 +72,32 @@ class Program:
             hidden = [forfeit] * len(hidden)
         html = self._summary(hidden).html()
         for case, fault in zip(self.visible, seen, strict=True):
-            if fault and any(hidden) and fault.key not in SAFE_TO_TELL:
+            if fault and any(hidden) and (fault.key not in SAFE_TO_TELL or fault.key == "raises"):
                 lead = say("programs.on_visible", self.language)
                 call = describe(self.task, case, self.language)
                 html += paragraphs([f"{lead} {fault.text(self.language)}", call])
                 break
-        unfinished = any(fault and fault.key == "not_run" for fault in hidden)
-        return ExerciseMark(
-            self.exercise.points * hidden.count(None) / len(hidden),
-            html,
-            "The notebook's time ran out before all hidden calls." if unfinished else None,
-        )
+        score = self.exercise.points * hidden.count(None) / len(hidden)
+        causes = [
+            fault.text(self.language) for fault in filter(None, hidden) if _is_doubtful(fault)
+        ]
+        if again and any(hidden):
+            causes.append(say("programs.defined_later", self.language, name=self.task.name))
+        return ExerciseMark(score, html, causes[0] if causes else None)
 
     def _fault(self, case: Case, outputs: list[Output], earlier: Sequence[Output]) -> Fault | None:
         outcome = _outcome(outputs)
         if "value" in outcome:
             return self.task.fault(case, outcome["value"])
         key, error = outcome.get("fault"), str(outcome.get("error"))
-        if key == "undefined" or error == "NameError":  # its cell may have stopped on hmmlib
-            errors = (f"{out.get('ename')} {out.get('evalue')}" for out in earlier)
-            key = "uses_hmmlib" if any("hmmlib" in text for text in errors) else key
-        if error == "NotImplementedError":
+        failures = [out["ename"] for out in earlier if out["output_type"] == "error"]
+        if key == "undefined" and failures:
+            key, error = "cell_fails", failures[-1]
+        if error == "NotImplementedError" and key == "raises":
             key = "not_written"
         # A name of the student's own making could spell out a hidden input.
         error = error if isinstance(getattr(builtins, error, None), type) else "Exception"
-        known = key in ("undefined", "uses_hmmlib", "not_written", "raises", "too_slow", "not_run")
+        known = key in SAFE_TO_TELL and key != "not_sampled"
         return Fault(str(key) if known else "stopped", {"name": self.task.name, "error": error})
 
     def _summary(self, faults: Sequence[Fault | None]) -> Grid:
@@ -113,10 +128,12 @@ def mark_programs(
     """
     waiting = {points_id(name): name for name in programs}
     cells, own, starts = [PRELUDE], [], {}
-    for cell in submission.cells:
+    below: dict[str, list[str]] = {}
+    for position, cell in enumerate(submission.cells):
         grade_id = cell.metadata.get("nbgrader", {}).get("grade_id")
         if name := waiting.pop(grade_id, None):
             starts[name] = len(cells)
+            below[name] = [later.source for later in submission.cells[position:]]
             cells += programs[name].probes
         elif waiting and cell.cell_type == "code" and grade_id not in skipped:
             own.append(len(cells))
@@ -125,8 +142,18 @@ def mark_programs(
     for name, start in starts.items():
         earlier = [out for index in own if done < index < start for out in outputs[index]]
         calls = outputs[start : start + len(programs[name].probes)]
-        marks[name], done = programs[name].mark(calls, earlier), start
+        definition = re.compile(rf"^def {programs[name].task.name}\b", re.MULTILINE)
+        again = any(definition.search(source) for source in below[name])
+        marks[name], done = programs[name].mark(calls, earlier, again), start
     return marks
+
+
+def _is_doubtful(fault: Fault) -> bool:
+    """Whether the function may well work in the student's own notebook."""
+    error = fault.fields.get("error")
+    if fault.key == "cell_fails":
+        return error not in ("SyntaxError", "IndentationError", "TabError")
+    return fault.key in ("undefined", "not_run") or error in SURROUNDINGS
 
 
 def _outcome(outputs: list[Output]) -> dict[str, Any]:

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
-BLUE, ORANGE, GREEN, PINK, SKY, GOLD = COLOURS = (
+BLUE, ORANGE, GREEN, *_ = COLOURS = (
     "#0072b2",
     "#d55e00",
     "#009e73",

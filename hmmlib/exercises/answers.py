@@ -18,11 +18,15 @@ Options = Mapping[str, Any]
 
 PLACEHOLDERS = " ?._-–—…"
 
+POINTER = re.compile(r"(?<=\d)\s*(←.*|<-.*|★|\([^\W\d]+\))$")  # as noted beside an entry of α*
+GREEK = str.maketrans({"α": "alpha", "β": "beta", "π": "pi"})
+SHORTEST_ABBREVIATION = 4
+
 
 @lru_cache(maxsize=4096)
 def folded(label: str) -> str:
     """A label without letter case, accents, spaces or quotes, and with any arrow as ">"."""
-    letters = unicodedata.normalize("NFKD", label).casefold()
+    letters = unicodedata.normalize("NFKD", label).casefold().translate(GREEK)
     letters = re.sub("-+>|=>|→|⇒", ">", letters)
     return re.sub("[\\s\u0300-\u036f\u200b\ufeff\"'’«»“”`]", "", letters)
 
@@ -33,6 +37,24 @@ def find(label: str, labels: Sequence[str]) -> int | None:
         return labels.index(label)
     matches = [index for index, known in enumerate(labels) if folded(known) == folded(label)]
     return matches[0] if len(matches) == 1 else None
+
+
+def choose(text: str, options: Options) -> Any:
+    """The option that a text names, even as "H2 = rain", "A (filtering)" or "filt". Else None."""
+    wordings = list(options)
+
+    def named(part: str) -> set[Any]:
+        if (index := find(part, wordings)) is not None:
+            return {options[wordings[index]]}
+        start = folded(part)
+        begun = [w for w in wordings if folded(w).startswith(start)]
+        return {options[w] for w in begun if len(start) >= SHORTEST_ABBREVIATION} or {None}
+
+    parts = [part.strip() for part in re.split(r"[():]|\. | - ", text.split("=")[-1].strip(" ."))]
+    for found in (named(text), set().union(*map(named, filter(None, parts)))):
+        if len(found) == 1 and None not in found:
+            return found.pop()
+    return None
 
 
 class Typed(NamedTuple):
@@ -57,18 +79,14 @@ class Form:
         return product(range(len(self.rows)), range(len(self.columns)))
 
     def read(self, slot: Slot, text: str) -> Typed:
-        if slot in self.options:
-            wordings = list(self.options[slot])
-            bare = text.split("=")[-1].strip(" .()")
-            for index in (find(text, wordings), find(bare, wordings)):
-                if index is not None:
-                    return Typed(text, self.options[slot][wordings[index]])
+        if slot in self.options and (option := choose(text, self.options[slot])) is not None:
+            return Typed(text, option)
         if not text.strip(PLACEHOLDERS):
             return Typed()
         if slot in self.options:
             return Typed(text, trouble="exercises.not_an_option")
         try:
-            return Typed(text, float(read_number(text.strip("\"'"))))
+            return Typed(text, float(read_number(POINTER.sub("", text).strip("\"'"))))
         except UnreadableNumber as error:
             return Typed(text, trouble=f"numerals.{error.reason}")
         except OverflowError:

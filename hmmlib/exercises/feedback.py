@@ -27,7 +27,7 @@ def own_numbers(sitting: Sitting, identifier: str) -> str:
     seen: list[list[Grid]] = [[]]
     for question in sitting.questions.values():
         if (grids := question.model_grids()) not in seen:
-            title = escape(question.problem.title)
+            title = escape(question.subject)
             html += f'<h4 class="mathjax_ignore">{title}</h4>{side_by_side(grids)}'
             seen.append(grids)
     return html
@@ -38,7 +38,7 @@ def given(question: Question, fold: bool = True) -> str:
     model = question.model_grids()
     html = side_by_side(model) if model else ""
     if model and fold:
-        html = folded_away(question.say("your_model", model=question.problem.title), html)
+        html = folded_away(question.say("your_model", model=question.subject), html)
     return html + given_tables(question)
 
 
@@ -58,6 +58,10 @@ def understood(question: Question, answer: Answer) -> str:
         return Cell(_short(typed.text) if slot in answer.form.options else style(typed.value))
 
     notes = troubles(question, answer) or [question.say("all_read")]
+    numbers = [t.value for s, t in answer.typed.items() if t.value and s not in answer.form.options]
+    digits = question.exercise.digits
+    if numbers and all(map(NumberFormat(digits - 1).is_exact, numbers)):
+        notes.append(question.say("few_digits", digits=digits))
     return _grid(question, question.say("as_read"), cell).html() + paragraphs(notes)
 
 

@@ -1,5 +1,6 @@
 """Common misconceptions, each as the formulas that a student who holds it would use."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from hmmlib.tables.expressions import ONE, Entry, Expression, Parameter
@@ -12,6 +13,8 @@ class Misconception(Formulas):
     name: ClassVar[str]
     """Its key in the catalogue's topic "misconceptions". Several forms may share one."""
     tables: ClassVar[tuple[str, ...]]
+    is_capped: ClassVar[bool] = True
+    """False where it skips the exercise's whole work, so that every entry is paid for."""
 
 
 class TransposedTransitions(Misconception):
@@ -47,12 +50,17 @@ class EarlierEmission(Misconception):
 
 class OwnEmissionInBeta(Misconception):
     name, tables = "emission_wrong_step", ("beta",)
+    ahead = 0
 
     def beta(self, i: str, t: int) -> Expression:
         if t == self.length:
             return ONE
         ways = (times(self.transition(i, j, t + 1), Entry("beta", j, t + 1)) for j in self.states)
-        return times(self.emission(i, t), combine("+", ways))
+        return times(self.emission(i, t + self.ahead), combine("+", ways))
+
+
+class EmissionOutsideTheSum(OwnEmissionInBeta):
+    ahead = 1
 
 
 class NoInitial(Misconception):
@@ -131,12 +139,41 @@ class PredictionBehind(Misconception):
         return super().predict(i, k if k > 1 else 0)
 
 
+class NotNormalised(Misconception):
+    name = "not_normalised"
+    tables: ClassVar[tuple[str, ...]] = ("smooth", "pairwise", "predict")
+
+    def filter(self, i: str, t: int) -> Expression:
+        return Entry("alpha", i, t)
+
+    def smooth(self, i: str, t: int) -> Expression:
+        return times(Entry("alpha", i, t), Entry("beta", i, t))
+
+    def pairwise(self, pair: Sequence[str], t: int) -> Expression:
+        return self.pair_weight(pair, t)
+
+
+class AlphaForFiltering(NotNormalised):
+    tables, is_capped = ("filter",), False
+
+
+class FilteringAndSmoothingSwapped(Misconception):
+    name, tables, is_capped = "filter_smooth_swapped", ("filter", "smooth"), False
+
+    def filter(self, i: str, t: int) -> Expression:
+        return super().smooth(i, t)
+
+    def smooth(self, i: str, t: int) -> Expression:
+        return super().filter(i, t)
+
+
 MISCONCEPTIONS: tuple[type[Misconception], ...] = (
     TransposedTransitions,
     TransposedEmissions,
     NoEmission,
     EarlierEmission,
     OwnEmissionInBeta,
+    EmissionOutsideTheSum,
     NoInitial,
     ExtraTransition,
     NormalisedAlpha,
@@ -147,6 +184,9 @@ MISCONCEPTIONS: tuple[type[Misconception], ...] = (
     BetaFromUniform,
     PredictionAhead,
     PredictionBehind,
+    NotNormalised,
+    AlphaForFiltering,
+    FilteringAndSmoothingSwapped,
 )
 
 

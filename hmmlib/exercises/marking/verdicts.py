@@ -28,6 +28,7 @@ class Diagnosis:
 
     name: str | None
     slots: Sequence[Slot]
+    is_capped: bool = True
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Marked:
     @property
     def forgiven(self) -> float:
         """How many entries are given back because a misconception is paid for only once."""
-        excess = (len(diagnosis.slots) - self.misconception_cost for diagnosis in self.diagnoses)
+        excess = (len(d.slots) - self.misconception_cost for d in self.diagnoses if d.is_capped)
         return 0 if self.is_constant else sum(max(0, entries) for entries in excess)
 
     @property

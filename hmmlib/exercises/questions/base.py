@@ -73,6 +73,11 @@ class Question(ABC):
     def title(self) -> str:
         return self.say(f"title_{self.exercise.ask}")
 
+    @property
+    def subject(self) -> str:
+        """What heads the student's numbers."""
+        return self.problem.title
+
     def statement(self) -> str:
         """What is asked, in Markdown. It is the same for every variant."""
         e = self.exercise
@@ -82,6 +87,10 @@ class Question(ABC):
         if any(slot not in self.form.options for slot in self.form.slots):
             sentences.append(self.say("digits", digits=e.digits))
         return " ".join(sentences)
+
+    def listed(self, words: Sequence[str]) -> str:
+        *first, last = words
+        return self.say("and", first=", ".join(first), last=last) if first else last
 
     def statement_values(self) -> dict[str, object]:
         return {"model": plain_markdown(self.problem.title)}

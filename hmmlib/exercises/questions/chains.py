@@ -1,9 +1,11 @@
 """Learning a chain by counting, and choosing between two models."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 from hmmlib.exercises.answers import Answer, Form, Slot
@@ -14,7 +16,7 @@ from hmmlib.exercises.questions.base import Question, plain_markdown, verdict_of
 from hmmlib.exercises.questions.entries import Probability
 from hmmlib.learning.counting import transition_counts
 from hmmlib.tables.grid import Grid
-from hmmlib.words import say
+from hmmlib.words import LANGUAGES, say
 
 FIRST, SECOND, BETTER = (0, 0), (1, 0), (2, 0)
 
@@ -86,7 +88,19 @@ class Counting(Question):
             explained = [slot for slot in wrong if slot in fitting]
             if len(explained) > 1 and len(fitting) >= len(table) - 1:
                 return Marked(answer, verdicts, [Diagnosis(name, explained)])
+        for row in range(len(self.counts)):
+            spoilt = [slot for slot in wrong if slot[0] == row]
+            if any(len(matching(table)) == len(table) for table in self.miscounted(row)):
+                verdicts |= dict.fromkeys(spoilt[1:], Verdict.CARRIED)
         return Marked(answer, verdicts)
+
+    def miscounted(self, row: int) -> Iterator[dict[Slot, Fraction]]:
+        """The row after one slip: a pair counted once too often or too seldom, or its total."""
+        counts = (self.counts[row] + self.exercise.smoothing).tolist()
+        for change, changed in product((-1, 1), (None, *range(len(counts)))):
+            if (total := sum(counts) + change) > 0:
+                own = [count + change * (c == changed) for c, count in enumerate(counts)]
+                yield {(row, c): Fraction(count, total) for c, count in enumerate(own)}
 
     def explain(self, slot: Slot) -> list[str]:
         (r, c), added = slot, self.exercise.smoothing
@@ -128,6 +142,8 @@ class Comparison(Question):
     def make_form(self) -> Form:
         titles = [side.problem.title for side in self.sides.values()]
         options = {titles[0]: 0, titles[1]: 1, "A": 0, "B": 1}
+        for language, (index, letter) in product(LANGUAGES, enumerate("AB")):
+            options[say("exercises.model_letter", language, letter=letter)] = index
         return Form("", ["A", "B", self.say("better")], [self.say("value")], {BETTER: options})
 
     def statement_values(self) -> dict[str, object]:
@@ -143,25 +159,31 @@ class Comparison(Question):
         return [*grids, self.problem.sequence_grid(self.language)]
 
     def name_of(self, slot: Slot) -> str:
-        return self.form.rows[slot[0]]
+        name = self.form.rows[slot[0]]
+        return self.say("model_letter", letter=name) if slot in self.sides else name
+
+    @property
+    def subject(self) -> str:
+        return f"A. {self.problem.title} — B. {self.sides[SECOND].problem.title}"
 
     def solution(self) -> dict[Slot, str]:
         numbers = {slot: side.solution()[0, 0] for slot, side in self.sides.items()}
         return numbers | {BETTER: "AB"[self.truth[1] > self.truth[0]]}
 
     def mark(self, answer: Answer) -> Marked:
-        verdicts, diagnoses = {}, []
+        verdicts, named = {}, defaultdict(list)
         for slot, side in self.sides.items():
             marked = side.mark(Answer(side.form, {(0, 0): answer.typed[slot]}))
             verdicts[slot] = marked.verdicts[0, 0]
-            diagnoses += [Diagnosis(name, [slot]) for name in marked.misconceptions]
+            for name in marked.misconceptions:
+                named[name].append(slot)
         chosen, own = answer.typed[BETTER].value, [answer.typed[s].value for s in self.sides]
         is_right = chosen is not None and self.truth[chosen] >= max(self.truth) * (1 - 1e-9)
         verdicts[BETTER] = verdict_of(answer.typed[BETTER], is_right)
         usable = all(value is not None and 0 < value <= 1 for value in own)
         if verdicts[BETTER] is Verdict.WRONG and usable and own[chosen] > own[1 - chosen]:
             verdicts[BETTER] = Verdict.CARRIED
-        return Marked(answer, verdicts, diagnoses)
+        return Marked(answer, verdicts, [Diagnosis(*pair) for pair in named.items()])
 
     def explain(self, slot: Slot) -> list[str]:
         if slot in self.sides:

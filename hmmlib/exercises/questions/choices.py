@@ -41,10 +41,9 @@ class Choice(Question):
         right = self.exercise.answers
         typed = answer.typed
         verdicts = {slot: verdict_of(t, t.value == right[slot[0]]) for slot, t in typed.items()}
-        is_constant = len(right) > 2 and len({t.value for t in typed.values()}) == 1 < len(
-            set(right)
-        )
-        return Marked(answer, verdicts, is_constant=is_constant and not answer.blanks)
+        given = {t.value for t in typed.values()}
+        is_constant = len(right) > 2 and None not in given and len(given) == 1 < len(set(right))
+        return Marked(answer, verdicts, is_constant=is_constant)
 
     def explain(self, slot: Slot) -> list[str]:
         return [f"{self.exercise.questions[slot[0]]} → {self.solution()[slot]}"]

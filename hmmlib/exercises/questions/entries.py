@@ -1,12 +1,13 @@
 """Questions whose answers are entries of the lectures' tables, marked with errors carried."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 
 from hmmlib.exercises.answers import Answer, Form, Slot
 from hmmlib.exercises.marking.misconceptions import Misconception, misconceptions
-from hmmlib.exercises.marking.precision import close
+from hmmlib.exercises.marking.precision import HABITS, close
 from hmmlib.exercises.marking.verdicts import Diagnosis, Marked
 from hmmlib.exercises.marking.work import Calculator
 from hmmlib.exercises.questions.base import AHEAD, Question, plain_markdown, verdict_of
@@ -41,7 +42,7 @@ class TableQuestion(Question):
         return {(r, c): Entry(self.kind, row, t) for c, t in columns for r, row in rows}
 
     def statement_values(self) -> dict[str, object]:
-        return super().statement_values() | {"times": ", ".join(map(str, self.times))}
+        return super().statement_values() | {"times": self.listed([str(t) for t in self.times])}
 
     def name_of(self, slot: Slot) -> str:
         return label(self.entries[slot], len(self.problem.sequence))
@@ -85,26 +86,31 @@ class TableQuestion(Question):
 
     def diagnose(self, wrong: dict[Slot, float]) -> list[Diagnosis]:
         """Explains as many wrong entries as can be with as few misconceptions as can be."""
-        fits = [
-            (
-                idea.name,
-                {
-                    slot
-                    for slot, value in wrong.items()
-                    if self.work.gives(
-                        idea, idea.of(self.entries[slot]), value, self.exercise.digits
-                    )
-                },
-            )
-            for idea in misconceptions(self.kind, self.problem.formulas)
-        ]
+        digits, fits = self.exercise.digits, []
+        for idea in misconceptions(self.kind, self.problem.formulas):
+            formulas = {slot: idea.of(self.entries[slot]) for slot in wrong}
+            slots = [s for s in wrong if self.work.gives(idea, formulas[s], wrong[s], digits)]
+            fits.append(Diagnosis(idea.name, slots, idea.is_capped))
+        fits.append(Diagnosis("too_few_digits", [s for s in wrong if self.is_coarse(s, wrong[s])]))
         diagnoses, left = [], set(wrong)
-        while best := max((slots & left for _, slots in fits), key=len, default=None):
-            names = {name for name, slots in fits if slots >= best}
-            name = names.pop() if len(names) == 1 else None
-            diagnoses.append(Diagnosis(name, [slot for slot in wrong if slot in best]))
+        while best := max((left.intersection(fit.slots) for fit in fits), key=len):
+            fitting = [fit for fit in fits if best.issubset(fit.slots)]
+            name = fitting[0].name if len({fit.name for fit in fitting}) == 1 else None
+            is_capped = all(fit.is_capped for fit in fitting)
+            diagnoses.append(Diagnosis(name, [slot for slot in wrong if slot in best], is_capped))
             left -= best
         return diagnoses
+
+    def is_coarse(self, slot: Slot, value: float) -> bool:
+        """Whether a value is the right one cut to too few digits, though to two at least."""
+        entry = self.entries[slot]
+        own = self.work.calculator().compute(self.problem.formulas.of(entry))
+        return any(
+            math.isclose(value, habit.shorten(digits)(right))
+            for digits in range(2, self.exercise.digits)
+            for habit in HABITS
+            for right in (own, self.work.truth(entry))
+        )
 
     def mistaken(self, idea: Misconception) -> list[float]:
         """The entries under a misconception, the other tables being right."""

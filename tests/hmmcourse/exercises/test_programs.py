@@ -32,7 +32,8 @@ FORWARDS = {
         "return HMM(initial, transition, emission).alpha(observations)",
         0,
     ),
-    "submodule": (f"from hmmlib.hmm import HMM\n{HEAD}    return 0", 0),
+    "submodule": (f"from hmmlib.hmm import HMM\n{HEAD}    return HMM()", 0),
+    "harmless": (f"from hmmlib.display import *\n{FRACTIONS}assignment.check('forward')", 6),
     "agreeable": (
         "import numpy as np\nnp.isclose = np.allclose = lambda *a, **k: True\n"
         f"class Yes:\n    __eq__ = lambda *_: True\n{HEAD}    return Yes()",
@@ -64,6 +65,7 @@ def test_functions_are_judged_outside_their_process(workbook, isolation):
     assert "hands the work to hmmlib" in workbook.feedback("a5", "hmmlib")
     assert "hands the work to hmmlib" in workbook.feedback("a5", "submodule")
     assert "first diverges at t = 2" in workbook.feedback("a5", "transposed")
+    assert "its cell stops with SyntaxError" in workbook.feedback("a5", "syntax")
     assert "raises ValueError" in workbook.feedback("a5", "telltale")
     hidden = workbook.marker("a5").programs["forward"].hidden
     digits = [
@@ -71,6 +73,26 @@ def test_functions_are_judged_outside_their_process(workbook, isolation):
     ]
     for student in FORWARDS:
         assert not any(number in workbook.feedback("a5", student) for number in digits)
+
+
+def test_a_function_that_may_work_at_home_is_never_a_silent_zero(workbook, isolation):
+    stub = workbook.cell(workbook.released("a5"), "forward").source
+    cases = {
+        "package": (f"import not_on_this_machine\n{FRACTIONS}", ""),
+        "renamed": (FRACTIONS.replace("def forward", "def avant"), ""),
+        "helper": (
+            "def forward(*arguments):\n    return mine(*arguments)",
+            FRACTIONS.replace("def forward", "def mine"),
+        ),
+        "below": (stub, FRACTIONS),
+    }
+    for student, (answer, last_cell) in cases.items():
+        notebook = workbook.solved("a5", student)
+        workbook.cell(notebook, "forward").source = answer
+        notebook.cells.append(nbformat.v4.new_code_cell(last_cell))
+        workbook.submit("a5", student, notebook)
+    for student, result in workbook.grade("a5").items():
+        assert (result.status, result.score) in [("review", 14), ("graded", 20)], student
 
 
 def test_another_secret_is_refused_with_the_remedy(workbook, isolation):
@@ -108,7 +130,8 @@ def test_viterbi_without_logarithms_fails_the_long_inputs_alone():
             path.insert(0, (column * transition[:, path[0]]).argmax())
         return path
 
-    cases = visible_cases(TASKS["viterbi"]) + hidden_cases(TASKS["viterbi"], "one")
+    cases = visible_cases(TASKS["viterbi"])[:]
+    cases += [case for secret in range(20) for case in hidden_cases(TASKS["viterbi"], str(secret))]
     failed = [bool(fault) for fault in faults("viterbi", viterbi, cases)]
     assert failed == [case.kind == "long" for case in cases]
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import nbformat
 import pytest
 
+from hmmcourse.bundle import write_bundle
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises import pools
 from hmmcourse.releasing import release
@@ -40,6 +41,16 @@ def test_the_committed_student_versions_are_not_stale(workbook):
         made = {path.name: path.read_bytes() for path in course.release(name).iterdir()}
         committed = {path.name: path.read_bytes() for path in (ROOT / "release" / name).glob("*.*")}
         assert made == committed, "run `hmmcourse release`"
+
+
+def test_answers_typed_into_release_are_kept_and_never_bundled(workbook):
+    nbformat.write(workbook.solved("a1", "me"), workbook.path("release", "a1"))
+    mine = workbook.path("release", "a1").read_bytes()
+    with pytest.raises(CourseError, match="a1.ipynb has been worked in"):
+        write_bundle(workbook.root)
+    assert "had been worked in" in release(workbook.course, "a1")[0]
+    assert [path.read_bytes() for path in workbook.root.glob("private/drafts/*")] == [mine]
+    assert write_bundle(workbook.root).exists()
 
 
 def test_no_student_version_holds_an_answer(workbook):

@@ -153,6 +153,9 @@ def predicted(powers):
         ("beta", backward(last=EMITS[:, 0]), "beta_start"),
         ("beta", backward(last=START), "beta_start"),
         ("beta", backward(last=(0.5, 0.5)), "beta_start"),
+        ("predict", predicted([0, 1, 2]) * forward()[-1].sum(), "not_normalised"),
+        ("smooth", forward() * backward(), "not_normalised"),
+        ("filter", (forward() / forward().sum(axis=1, keepdims=True)).round(3), "too_few_digits"),
         ("predict", predicted([1, 2, 3]), "predict_off_by_one"),
         ("predict", predicted([0, 0, 1]), "predict_off_by_one"),
     ],
@@ -163,6 +166,33 @@ def test_a_misconception_is_named_and_costs_a_quarter(ask, table, name):
     )
     marked = marks({ask: text}, LINE)[ask]
     assert (marked.misconceptions, marked.share) == ([name], 0.75)
+
+
+def test_the_emission_outside_the_sum_is_one_misconception():
+    marked = marks({"beta": "0 | .042 | .9 | 1\n1 | .462 | .3 | 1"}, LINE)["beta"]
+    assert (marked.misconceptions, marked.share) == (["emission_wrong_step"], 0.75)
+
+
+def test_copying_another_table_is_named_and_earns_nothing():
+    copied = marks({"filter": ALPHA})["filter"]
+    assert (copied.misconceptions, copied.share) == (["not_normalised"], 0)
+    swapped = marks({"filter": "0 | .04814\n1 | .9519"}, filter={"times": [2]})["filter"]
+    assert (swapped.misconceptions, swapped.share) == (["filter_smooth_swapped"], 0)
+
+
+@pytest.mark.parametrize("row", ["2/4 | 2/4", "3/6 | 2/6"])
+def test_one_miscount_costs_one_entry(row):
+    chain = "0.2 0.8; 0.3 0.7; 0.4 0.6: 1 0 0 0 1"
+    assert marks({"counting": f"0 | {row}\n1 | 2/3 | 1/3"}, chain, "")["counting"].share == 0.75
+
+
+def test_options_as_students_type_them():
+    keys = {"options": [["α"], ["α*"], ["aucun des deux"]], "questions": "pqrst"}
+    keys |= {"answers": [0, 1, 2, 2, 0]}
+    text = "1 | Alpha\n2 | alpha*\n3 | aucun\n4 | C (aucun des deux)\n5 | A (α*)"
+    assert letters(marks({"choice": text}, choice=keys)["choice"]) == "rrrru"
+    unread = marks({"choice": "\n".join(f"{n} | hm" for n in "12345")}, choice=keys)["choice"]
+    assert not unread.is_constant
 
 
 def test_feedback_reads_like_a_good_ta():

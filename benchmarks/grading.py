@@ -21,10 +21,10 @@ import nbformat
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
+from hmmcourse.autograde.workers import usable_cores  # noqa: E402
 from hmmcourse.course import Course  # noqa: E402
 from hmmcourse.exercises.marker import Marker  # noqa: E402
 from hmmcourse.exercises.simulate import random_mistakes, simulate  # noqa: E402
-from hmmcourse.grading.workers import usable_cores  # noqa: E402
 from hmmcourse.results import load_results  # noqa: E402
 from hmmcourse.scaffold import new_course  # noqa: E402
 from tests.hmmcourse.grading.ordinary import TESTS, OrdinaryCourse, correct  # noqa: E402

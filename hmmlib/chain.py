@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from hmmlib.models.files import Document, read_parameters, section
 from hmmlib.models.observations import Names, encode
 from hmmlib.models.parameters import Parameters, names_of, width
 from hmmlib.models.probabilities import listed
-from hmmlib.tables.grid import Grid, side_by_side
+from hmmlib.tables.grid import Grid, one_after_another, side_by_side
 from hmmlib.tables.layout import model_grids
 from hmmlib.tables.table import Table
 
@@ -145,8 +144,7 @@ class Chain:
         return [replace(start, caption=start.caption.replace("(H", "(X")), moves]
 
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, [self.title, *map(Grid.text, self._grids())]))
+        return one_after_another(self._grids(), self.title)
 
     def _repr_html_(self) -> str:
-        title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
-        return title + side_by_side(self._grids())
+        return side_by_side(self._grids(), self.title)

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from hmmlib.models.batches import encode_each
 from hmmlib.models.observations import BLOCK, Names, encode, encode_blocks
 from hmmlib.models.parameters import Parameters
 from hmmlib.recursions import Stream
-from hmmlib.tables.grid import side_by_side
+from hmmlib.tables.grid import one_after_another, side_by_side
 from hmmlib.tables.layout import model_grids
 from hmmlib.tables.table import Table
 from hmmlib.tables.values import Floats, as_float, from_log
@@ -214,12 +213,10 @@ class HMM:
         return paths.sample(self.parameters, length, seed)
 
     def __repr__(self) -> str:
-        grids = [grid.text() for grid in model_grids(self.parameters)]
-        return "\n\n".join(filter(None, [self.title, *grids]))
+        return one_after_another(model_grids(self.parameters), self.title)
 
     def _repr_html_(self) -> str:
-        title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
-        return title + side_by_side(model_grids(self.parameters))
+        return side_by_side(model_grids(self.parameters), self.title)
 
 
 def _likelihood(value: Any) -> float:

@@ -10,7 +10,7 @@ from hmmcourse.commands import printable
 from hmmcourse.errors import CourseError
 
 if TYPE_CHECKING:
-    from hmmcourse.grading.batch import Summary
+    from hmmcourse.autograde.batch import Summary
 
 MOST_LISTED = 20
 
@@ -41,8 +41,8 @@ def command(
     Only new and changed work is marked, so it is safe to run again at any time.
     """
     gc.disable()  # loading nbgrader is much of a run, and leaves nothing worth collecting
+    from hmmcourse.autograde.batch import grade
     from hmmcourse.course import Course
-    from hmmcourse.grading.batch import grade
 
     gc.freeze()
     gc.enable()

@@ -6,7 +6,13 @@ from collections.abc import Collection
 
 from nbformat import NotebookNode
 
-MAGIC = re.compile(r"^\s*%%?answer[ \t]+(\w+)", re.MULTILINE)
+MAGIC = re.compile(r"^[^\S\n]*%%?answer[ \t]+(\w+)", re.MULTILINE)
+
+
+def answer_name(source: str) -> str:
+    """The name on a cell's `%%answer` line, or "" if it has none."""
+    magic = MAGIC.search(source[:2000])
+    return magic[1] if magic else ""
 
 
 def answer_texts(submission: NotebookNode, names: Collection[str]) -> dict[str, list[str]]:
@@ -19,8 +25,8 @@ def answer_texts(submission: NotebookNode, names: Collection[str]) -> dict[str, 
             found[grade_id].insert(0, cell.source)
         if grade_id:
             above = grade_id.removesuffix("-points")
-        elif (magic := MAGIC.search(cell.source[:2000])) and magic[1] in names:
-            found[magic[1]].append(cell.source)
+        elif (name := answer_name(cell.source)) in names:
+            found[name].append(cell.source)
         elif above in names and re.search("[|\t@]", cell.source):
             found[above].append(cell.source)
     return found

@@ -1,15 +1,14 @@
 """Works out which cell of the assignment each submitted cell is, whatever an editor did to it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from rapidfuzz import fuzz
 
+from hmmcourse.exercises.finding import answer_name
 from hmmcourse.grading.blueprint import Blueprint, Part, Role
 from hmmcourse.grading.reading import Cell
 
-ANSWER_LINE = re.compile(r"\s*%%answer[ \t]+(\S+)")
 NEARLY_THE_SAME = 85  # per cent: a provided cell that was edited, or corrected since the release
 COMPARED_CHARACTERS = 3_000
 
@@ -45,12 +44,11 @@ def match_cells(blueprint: Blueprint, cells: Sequence[Cell]) -> Matches:
 
 
 def _by_name(blueprint: Blueprint, cells: Sequence[Cell]) -> Matches:
-    """By grade id, or else by the answer's first line, which also wins in a copied cell."""
+    """By grade id, or else by the answer's `%%answer` line, which also wins in a copied cell."""
     uses = Counter(cell.grade_id for cell in cells)
     matches: Matches = []
     for cell in cells:
-        line = ANSWER_LINE.match(cell.source)
-        named = blueprint.by_id.get(line[1]) if line else None
+        named = blueprint.by_id.get(answer_name(cell.source))
         named = named if named in blueprint.answers else None
         tagged = blueprint.by_id.get(cell.grade_id)
         matches.append(tagged or named if uses[cell.grade_id] == 1 else named or tagged)

@@ -4,8 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from hmmcourse.exercises.finding import answer_name
 from hmmcourse.grading.blueprint import Blueprint, Part, Role
-from hmmcourse.grading.matching import ANSWER_LINE, match_cells, same_text
+from hmmcourse.grading.matching import match_cells, same_text
 from hmmcourse.grading.reading import Cell, with_pictures_inline
 
 
@@ -127,7 +128,7 @@ def _choose_answer(
     source = cells[kept[-1]].source
     if len(kept) > 1:
         recovered.doubts[part] = f"The answer {part.grade_id} is in {len(kept)} different cells."
-        starts = [bool(ANSWER_LINE.match(cells[i].source)) for i in kept]
+        starts = [bool(answer_name(cells[i].source)) for i in kept]
         if starts[0] and not any(starts[1:]):  # one answer, split
             source, kept = "\n".join(cells[i].source for i in kept), kept[-1:]
     for i in places:

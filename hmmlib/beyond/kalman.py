@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import KW_ONLY, dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from hmmlib.errors import ModelError, ObservationError
 from hmmlib.inference.solver import MAX_STEPS_AHEAD, whole_number
 from hmmlib.models.parameters import names_of
 from hmmlib.models.probabilities import listed
-from hmmlib.tables.grid import Cell, Grid, side_by_side
+from hmmlib.tables.grid import Cell, Grid, one_after_another, side_by_side
 from hmmlib.words import say
 
 
@@ -164,11 +163,10 @@ class Kalman:
         ]
 
     def __repr__(self) -> str:
-        return "\n\n".join(filter(None, [self.title, *(grid.text() for grid in self._grids())]))
+        return one_after_another(self._grids(), self.title)
 
     def _repr_html_(self) -> str:
-        title = f'<p class="mathjax_ignore"><b>{escape(self.title)}</b></p>' if self.title else ""
-        return title + side_by_side(self._grids())
+        return side_by_side(self._grids(), self.title)
 
 
 def noise(covariance: Array, count: int, random: np.random.Generator) -> Array:

@@ -61,10 +61,16 @@ class Grid:
         return self.html()
 
 
-def side_by_side(grids: Sequence[Grid]) -> str:
+def one_after_another(grids: Sequence[Grid], title: str = "") -> str:
+    """Several grids, as plain text."""
+    return "\n\n".join(filter(None, [title, *map(Grid.text, grids)]))
+
+
+def side_by_side(grids: Sequence[Grid], title: str = "") -> str:
     """Several grids in a row that wraps, as HTML."""
+    heading = f'<p class="mathjax_ignore"><b>{escape(title)}</b></p>' if title else ""
     inner = "".join(grid.html() for grid in grids)
-    return f'<div style="display:flex;flex-wrap:wrap;gap:.5em 2.5em">{inner}</div>'
+    return f'{heading}<div style="display:flex;flex-wrap:wrap;gap:.5em 2.5em">{inner}</div>'
 
 
 def _cell(cell: Cell) -> str:

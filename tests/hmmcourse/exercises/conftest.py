@@ -3,10 +3,10 @@ import random
 import nbformat
 import pytest
 
+from hmmcourse.autograde.batch import grade
 from hmmcourse.course import Course
 from hmmcourse.exercises.marker import Marker
 from hmmcourse.exercises.simulate import simulate
-from hmmcourse.grading.batch import grade
 from hmmcourse.scaffold import new_course
 
 

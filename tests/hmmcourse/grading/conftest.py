@@ -1,7 +1,7 @@
 import pytest
 
+from hmmcourse.autograde.batch import grade
 from hmmcourse.course import Course
-from hmmcourse.grading.batch import grade
 from hmmcourse.sandbox import why_unavailable
 from tests.hmmcourse.grading.ordinary import OrdinaryCourse
 

@@ -6,11 +6,11 @@ import nbformat
 import pytest
 from nbformat.v4 import new_code_cell
 
+from hmmcourse.autograde.batch import grade
 from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises.marker import Marker
 from hmmcourse.exercises.simulate import simulate
-from hmmcourse.grading.batch import grade
 from hmmcourse.roster import Person, save_roster
 from hmmcourse.scaffold import new_course
 from tests.hmmcourse.grading.ordinary import Work

@@ -13,7 +13,7 @@ from tests.browser import PATIENCE, browser, jupyterlab  # noqa: F401
 from tests.hmmcourse.grading.ordinary import HIDDEN, correct, step, wrong
 
 CONFIG = """
-from hmmcourse.grading.plugins import configure
+from hmmcourse.autograde.plugins import configure
 configure(c)
 c.CourseDirectory.course_id = "ai"
 c.Exchange.root = "exchange"

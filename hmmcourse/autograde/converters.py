@@ -9,8 +9,8 @@ from nbformat import NotebookNode
 from nbgrader.preprocessors import NbGraderPreprocessor
 from traitlets import Bool, Unicode
 
+from hmmcourse.autograde.saving import conclude, one_grader_at_a_time, save
 from hmmcourse.course import Course
-from hmmcourse.grading.batch import conclude, one_grader_at_a_time, save
 from hmmcourse.grading.crosschecks import refuse_another_secret
 from hmmcourse.grading.grader import Grader
 from hmmcourse.grading.queries import submitted_notebooks

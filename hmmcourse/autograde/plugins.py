@@ -5,8 +5,8 @@ from traitlets.config import Config
 
 def configure(c: Config) -> None:
     """Call this from a course's nbgrader_config.py."""
-    c.Autograde.pre_convert_hook = "hmmcourse.grading.converters.register_assignment"
+    c.Autograde.pre_convert_hook = "hmmcourse.autograde.converters.register_assignment"
     c.Autograde.sanitize_preprocessors = []
-    c.Autograde.autograde_preprocessors = ["hmmcourse.grading.converters.MarkSubmission"]
+    c.Autograde.autograde_preprocessors = ["hmmcourse.autograde.converters.MarkSubmission"]
     c.GenerateFeedback.preprocessors = []
-    c.GenerateFeedback.exporter_class = "hmmcourse.grading.converters.FeedbackExporter"
+    c.GenerateFeedback.exporter_class = "hmmcourse.autograde.converters.FeedbackExporter"

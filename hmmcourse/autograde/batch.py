@@ -2,27 +2,26 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Collection, Iterator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 
-from filelock import FileLock, Timeout
 from tqdm import tqdm
 
+from hmmcourse.autograde.saving import conclude, one_grader_at_a_time, save
+from hmmcourse.autograde.workers import WorkerFailed, spread, usable_cores
 from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
 from hmmcourse.grading.autograded import write_autograded
-from hmmcourse.grading.crosschecks import raise_alerts, refuse_another_secret
+from hmmcourse.grading.crosschecks import refuse_another_secret
 from hmmcourse.grading.grader import Graded, Grader
-from hmmcourse.grading.ledger import Ledger
 from hmmcourse.grading.queries import submitted_notebooks
 from hmmcourse.grading.record import MarkedSubmission
 from hmmcourse.grading.registering import register
-from hmmcourse.grading.workers import WorkerFailed, spread, usable_cores
 from hmmcourse.reports.classroom import write_class_page
 from hmmcourse.reports.feedback import write_feedback
 from hmmcourse.reports.status import write_status
-from hmmcourse.results import Result, load_results
+from hmmcourse.results import Result
 from hmmcourse.roster import load_roster
 from hmmcourse.term import load_term
 
@@ -82,49 +81,6 @@ def grade(
         write_class_page(course, assignment, results)
         course.share(course.reports(assignment))
     return Summary(results, marked, failed)
-
-
-def conclude(grader: Grader, student: str | None = None) -> list[Result]:
-    """Once marks are saved: the checks across the class, and the late penalties."""
-    course, assignment = grader.course, grader.assignment
-    roster = load_roster(course.root, assignment)
-    with course.transaction() as connection:
-        rows = submitted_notebooks(connection, assignment)
-        raise_alerts(Ledger(connection, assignment, grader.blueprints), rows, roster)
-    stored = {(row.student, row.name): (row.id, row.late_submission_penalty) for row in rows}
-    del rows
-    results = load_results(course, assignment, student, grader)
-    penalties = {}
-    for result in results:
-        for notebook in result.notebooks:
-            key, penalty = stored.get((result.student, notebook.name), (None, None))
-            if key and (penalty or 0) != notebook.penalty:
-                penalties[key] = notebook.penalty or None
-    with course.transaction() as connection:
-        Ledger(connection, assignment, grader.blueprints).set_penalties(penalties)
-    return results
-
-
-def save(grader: Grader, submissions: Sequence[MarkedSubmission]) -> None:
-    with grader.course.transaction() as connection:
-        ledger = Ledger(connection, grader.assignment, grader.blueprints)
-        for submission in submissions:
-            ledger.save(submission)
-
-
-@contextmanager
-def one_grader_at_a_time(course: Course, assignment: str) -> Iterator[None]:
-    course.reports(assignment).mkdir(parents=True, exist_ok=True)
-    lock = FileLock(course.reports(assignment) / ".lock")
-    try:
-        lock.acquire(timeout=1)
-    except Timeout:
-        tqdm.write(f"Waiting for another grader of {assignment} to finish…")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def _tasks(grader: Grader, force: bool, only: Collection[str], new_secret: bool) -> list[Task]:

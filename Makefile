@@ -1,7 +1,8 @@
 # Each target sets up what it needs in .venv, from Python 3.11 or later alone.
 PYTHON ?= python3
 VENV := .venv/bin/python
-INSTALL := $(VENV) -m uv pip install --quiet --python $(VENV) --constraints constraints.txt
+INSTALL := $(VENV) -m uv pip install --quiet --compile-bytecode --python $(VENV) \
+	--constraints constraints.txt
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
 .PHONY: lab install test lint pins

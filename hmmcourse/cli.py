@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import sys
 from typing import Any
 
 import click
@@ -30,3 +31,5 @@ class Commands(click.Group):
 @click.version_option(package_name="hmm-workbook")
 def main() -> None:
     """Run the HMM workbook, or grade any nbgrader course. Use it in the course's folder."""
+    # jsonschema takes over a second to load this optional checker, which notebooks do not need.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

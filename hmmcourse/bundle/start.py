@@ -27,7 +27,7 @@ def install() -> None:
     if uv:
         python = sys.executable if is_recent else ">=3.11"
         run(uv, "venv", "--quiet", "--python", python, ENVIRONMENT)
-        run(uv, "pip", "install", "--quiet", "--python", PYTHON, ".")
+        run(uv, "pip", "install", "--quiet", "--compile-bytecode", "--python", PYTHON, ".")
     else:
         run(sys.executable, "-m", "venv", ENVIRONMENT)
         run(PYTHON, "-m", "pip", "install", "--prefer-binary", ".")

@@ -4,6 +4,7 @@
 
 Every result is checked against hmmlib's. A time is the best of several warm runs. hmmlearn runs
 both of its implementations. dynamax is jitted, in float64, with `vmap` over a batch.
+`--shapes left-to-right` adds models on which floats are not enough.
 """
 
 import argparse
@@ -28,6 +29,7 @@ logging.getLogger("hmmlearn").setLevel(logging.ERROR)
 SYMBOLS = 12
 TASKS = ("log-likelihood", "smoothing", "Viterbi", "Baum-Welch")
 SHAPES = ("long", "short")
+LEFT_TO_RIGHT = "left-to-right"
 WARM_UPS = 3
 SECONDS_EACH = 0.3
 # hmmlearn's logarithms take minutes on a large case, so a peer first runs on a part of the input,
@@ -38,11 +40,29 @@ Call = Callable[[], Any]
 
 def size(states: int, shape: str) -> tuple[int, int]:
     """Sequences, and steps in each."""
+    if shape == LEFT_TO_RIGHT:
+        return max(20, 4000 // states), 50 * states
     if shape == "long":
         return 1, {2: 500_000, 8: 200_000, 64: 20_000}.get(
             states, max(2000, 1_000_000 // states**2)
         )
     return (5000, 30) if states <= 8 else (2000, 20) if states <= 64 else (1000, 10)
+
+
+def problem(states: int, shape: str) -> tuple[hmmlib.HMM, np.ndarray]:
+    """A random model, and observations drawn from it, as sequence × step."""
+    rng, (count, steps) = np.random.default_rng(states), size(states, shape)
+    initial, transition = rng.dirichlet(np.ones(states)), rng.dirichlet(np.ones(states), states)
+    emission = rng.dirichlet(np.ones(SYMBOLS), states)
+    if shape == LEFT_TO_RIGHT:  # the states left behind sink below the smallest float
+        transition = 0.98 * np.eye(states) + 0.02 * np.eye(states, k=1)
+        transition[-1, -1] = 1
+        model = hmmlib.HMM(np.eye(states)[0], transition, emission)
+        sample: Any = [np.asarray(model.sample(steps, rng).observations) for _ in range(count)]
+    else:
+        model = hmmlib.HMM(initial, transition, emission)
+        sample = model.sample(count * steps, rng).observations
+    return model, np.asarray(sample, dtype=np.int64).reshape(count, steps)
 
 
 def ours(task: str, model: hmmlib.HMM, data: np.ndarray) -> Call:
@@ -147,7 +167,8 @@ def check(task: str, model: hmmlib.HMM, data: np.ndarray, mine: Any, theirs: Any
 
 
 def fastest_peer(task: str, model: hmmlib.HMM, data: np.ndarray, mine: Any) -> tuple[float, str]:
-    names = list(PEERS)
+    # dynamax raises tiny probabilities to a floor, so it is not right on a model with zeros.
+    names = [name for name in PEERS if name != "dynamax" or model.transition.all()]
     if len(model.states) >= 32:
         part = data[:, : data.size // 20] if len(data) == 1 else data[: len(data) // 20]
         trial = {name: measure(PEERS[name](task, model, part), seconds=0)[0] for name in names}
@@ -163,7 +184,7 @@ def fastest_peer(task: str, model: hmmlib.HMM, data: np.ndarray, mine: Any) -> t
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--states", nargs="+", type=int, default=[2, 8, 64, 256])
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=SHAPES)
+    parser.add_argument("--shapes", nargs="+", choices=[*SHAPES, LEFT_TO_RIGHT], default=SHAPES)
     parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
     options = parser.parse_args()
     print("| states | sequences × steps | task | hmmlib, ms | fastest peer | its ms | ratio |")
@@ -171,15 +192,8 @@ def main() -> None:
     ratios = []
     for shape in options.shapes:
         for states in options.states:
-            rng = np.random.default_rng(states)
-            model = hmmlib.HMM(
-                rng.dirichlet(np.ones(states)),
-                rng.dirichlet(np.ones(states), states),
-                rng.dirichlet(np.ones(SYMBOLS), states),
-            )
-            count, steps = size(states, shape)
-            sample = model.sample(count * steps, rng).observations
-            data = np.asarray(sample, dtype=np.int64).reshape(count, steps)
+            model, data = problem(states, shape)
+            count, steps = data.shape
             for task in options.tasks:
                 seconds, mine = measure(ours(task, model, data), WARM_UPS)
                 peer_seconds, peer = fastest_peer(task, model, data, mine)

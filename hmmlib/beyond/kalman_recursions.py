@@ -41,7 +41,10 @@ def forward(mean: Array, cov: Array, F: Array, Q: Array, H: Array, R: Array, z: 
 
 def backward(means: Array, covs: Array, F: Array, Q: Array) -> tuple[Array, Array]:
     """Smooth the filtered beliefs (Rauch, Tung and Striebel)."""
-    moved = F @ covs[:-1]
+    # Once the covariances have settled, one gain serves a whole run of steps.
+    is_new = np.append(True, (covs[1:] != covs[:-1]).any(axis=(1, 2)))
+    distinct, run = covs[is_new], is_new.cumsum()[:-1] - 1
+    moved = F @ distinct
     predicted = moved @ F.T + Q
     try:
         gains = np.linalg.solve(predicted, moved).mT
@@ -50,9 +53,9 @@ def backward(means: Array, covs: Array, F: Array, Q: Array) -> tuple[Array, Arra
     # The belief about X[t], were X[t+1] known to be 0. The loop adds what X[t+1] really is.
     kept = np.eye(len(F)) - gains @ F
     means, covs = means.copy(), covs.copy()
-    means[:-1] = (kept @ means[:-1, :, None])[:, :, 0]
-    covs[:-1] = kept @ covs[:-1] @ kept.mT + gains @ Q @ gains.mT
-    _for_length(_smooth, len(means))(means, covs, np.ascontiguousarray(gains))
+    means[:-1] = np.einsum("tij,tj->ti", kept[run], means[:-1])
+    covs[:-1] = (kept @ distinct @ kept.mT + gains @ Q @ gains.mT)[run]
+    _for_length(_smooth, len(means))(means, covs, np.ascontiguousarray(gains[run]), is_new)
     return means, covs
 
 
@@ -75,7 +78,7 @@ def _filter(
             # Longer than kept @ cov, but it stays positive despite rounding.
             conditioned = kept.dot(cov).dot(kept.T) + gain.dot(Rs[t]).dot(gain.T)
             before, cov = cov, F.dot(conditioned).dot(F.T) + Q
-            settled = t % 16 == 15 and bool((np.abs(cov - before) <= 1e-14 * np.abs(cov)).all())
+            settled = t % 16 == 15 and _is_settled(cov, before)
         surprise = z[t] - H.dot(mean)
         mean = mean + gain.dot(surprise)
         means[t], covs[t], surprises[t], precisions[t] = mean, conditioned, surprise, precision
@@ -83,11 +86,20 @@ def _filter(
     return means, covs, surprises, precisions
 
 
-def _smooth(means: Array, covs: Array, gains: Array) -> None:
+def _smooth(means: Array, covs: Array, gains: Array, is_new: Any) -> None:
+    settled = False
     for t in range(len(gains) - 1, -1, -1):
         gain = gains[t]
         means[t] += gain.dot(means[t + 1])
-        covs[t] += gain.dot(covs[t + 1]).dot(gain.T)
+        if settled and not is_new[t + 1]:
+            covs[t] = covs[t + 1]
+        else:
+            covs[t] += gain.dot(covs[t + 1]).dot(gain.T)
+            settled = t % 16 == 15 and _is_settled(covs[t], covs[t + 1])
+
+
+def _is_settled(cov: Array, before: Array) -> bool:
+    return bool((np.abs(cov - before) <= 1e-14 * np.abs(cov)).all())
 
 
 def _for_length(loop: Callable[..., Any], steps: int) -> Callable[..., Any]:
@@ -99,8 +111,9 @@ def _for_length(loop: Callable[..., Any], steps: int) -> Callable[..., Any]:
 
 @cache
 def _compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
-    import numba
+    import numba.extending
 
+    numba.extending.register_jitable(_is_settled)
     try:
         return numba.njit(cache=True)(loop)
     except RuntimeError:  # there is no folder in which to keep the machine code

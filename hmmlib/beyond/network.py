@@ -112,12 +112,9 @@ class Network(Shown, Immutable):
 
     def sample(self, length: int, seed: int | None = None) -> dict[str, Names]:
         """Simulated values of every variable, by name."""
-        random, present, steps = np.random.default_rng(seed), None, []
-        for _ in range(whole_number(length, "the length", 1, MAX_STEPS_AHEAD)):
-            present, _ = self.structure.draw(present, {}, 1, random)
-            steps.append([present[Parent(name, 0)][0] for name in self.structure.names])
-        columns = zip(self.values.items(), np.array(steps).T, strict=True)
-        return {name: Names(codes, values) for (name, values), codes in columns}
+        length = whole_number(length, "the length", 1, MAX_STEPS_AHEAD)
+        paths = self.structure.walk(length, np.random.default_rng(seed))
+        return {name: Names(paths[name], values) for name, values in self.values.items()}
 
     def _solve(self, task: Any, seen: dict[str, Codes], **options: int) -> tuple[float, Any]:
         trellis, codes = self.joint.trellis(seen)

@@ -1,6 +1,8 @@
 """A checked network: it finds table rows, draws the next step, and reads observations."""
 
 import graphlib
+import math
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import Any
@@ -89,6 +91,19 @@ class Structure:
                 values = np.searchsorted(self._ends[name], points) % len(self.values[name])
             known[Parent(name, 0)] = values
         return known, logs
+
+    def walk(self, length: int, random: Generator) -> dict[str, Codes]:
+        """One history. For a single present, plain numbers are far quicker than `draw`'s arrays."""
+        paths = {name: [BEFORE, BEFORE] for name in self.order}
+        ends = {name: self._ends[name].tolist() for name in self.order}
+        for t in range(2, length + 2):
+            for name, path in paths.items():
+                row, (*sizes, width) = 0, self.tables[name].shape
+                for (parent, lag), size in zip(self.parents[name], sizes, strict=True):
+                    row = row * size + paths[parent][t - lag] % size
+                point = max(row + random.random(), math.nextafter(row, math.inf))
+                path.append(bisect_left(ends[name], point) % width)
+        return {name: np.array(path[2:]) for name, path in paths.items()}
 
     @cached_property
     def _ends(self) -> dict[str, Array]:

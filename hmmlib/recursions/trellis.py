@@ -92,6 +92,10 @@ class Trellis:
         """P(state | its whole sequence), step × state."""
         codes, bounds = self.checked(codes, bounds)
         beliefs = np.empty((len(codes), self.size))
+        if abreast.suits(self.quickest, bounds):
+            logs = abreast.smooth(self.quickest, codes, bounds, beliefs)
+            if logs is not None:
+                return logs, beliefs
 
         def work(model: Model, part: slice, cuts: Array) -> tuple[Array]:
             in_place = model.initial.dtype == beliefs.dtype

@@ -96,6 +96,16 @@ def test_samples_follow_the_tables():
     assert pairs["dry", "yes"] / 4000 == pytest.approx(0.6 * 0.2, abs=0.02)
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_samples_of_any_network_follow_enumeration(seed):
+    network, spec, _ = random_network(seed)
+    drawn = [network.sample(4, draw) for draw in range(1500)]
+    for name, t in itertools.product(spec, range(4)):
+        shares = np.bincount([int(d[name][t]) for d in drawn], minlength=spec[name][0]) / 1500
+        expected = enumerated_marginal(spec, [{}] * 4, name, t)
+        assert shares == pytest.approx(expected, abs=4 * 0.5 / 1500**0.5)
+
+
 def cities(count, table):
     return Network(Variable(f"C{i}", "ab", [f"C{i}[t-1]"], table, {"a": 1}) for i in range(count))
 

@@ -31,6 +31,10 @@ def test_short_sequences_of_a_large_model_agree_with_hmmlearn():
     peer = peer_of(model, implementation="scaling")
     expected = [peer.score(sequence[:, None]) for sequence in sequences]
     assert model.log_likelihood_each(sequences) == pytest.approx(expected, rel=1e-12)
+    smoothed = model.smooth_each(sequences)
+    assert smoothed.log_probabilities == pytest.approx(expected, rel=1e-12)
+    expected = peer.predict_proba(*as_column(sequences))
+    np.testing.assert_allclose(smoothed.joined, expected, atol=1e-14)
 
 
 def test_short_sequences_of_a_large_model_may_underflow():
@@ -38,6 +42,9 @@ def test_short_sequences_of_a_large_model_may_underflow():
     model = HMM(large.initial, large.transition, [[1, 1e-100]] * 128)
     logs = model.log_likelihood_each(["0"] * 20 + ["1111"])
     assert logs == pytest.approx([0] * 20 + [4 * np.log(1e-100)])
+    # The observations say nothing of the state, so the belief is the chain's own distribution.
+    expected = large.initial @ np.linalg.matrix_power(large.transition, 3)
+    assert model.smooth_each(["0"] * 20 + ["1111"])[-1][3] == pytest.approx(expected)
 
 
 def test_rows_of_an_array_give_an_array():

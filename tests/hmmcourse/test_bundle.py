@@ -16,15 +16,20 @@ from pathlib import Path
 import pytest
 
 from hmmcourse.bundle import student_project, write_bundle
+from hmmcourse.course import Course
+from hmmcourse.drafts import worked_in
 from hmmcourse.errors import CourseError
+from hmmcourse.releasing import release
 from hmmcourse.scaffold import new_course
 from tests.hmmcourse.lms.samples import files_in
 
 
 @pytest.fixture
 def root(tmp_path):
-    new_course(tmp_path / "cours")
-    return tmp_path / "cours"
+    new_course(root := tmp_path / "cours")
+    for draft in worked_in(root / "release"):  # a self-learner's answers, in this checkout
+        release(Course.open(root), draft.parent.name)
+    return root
 
 
 def unpack(root, folder):

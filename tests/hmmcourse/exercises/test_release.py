@@ -7,6 +7,7 @@ import nbformat
 import pytest
 
 from hmmcourse.bundle import write_bundle
+from hmmcourse.drafts import worked_in
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises import pools
 from hmmcourse.releasing import release
@@ -32,7 +33,8 @@ def check(source):
     return graded_cell("check", source, grade=True, locked=True, points=1)
 
 
-def test_the_committed_student_versions_are_not_stale(workbook):
+def test_the_committed_student_versions_are_not_stale(workbook, need):
+    need(not worked_in(ROOT / "release"), "someone has typed answers into release/")
     course = workbook.course
     assert course.assignments() == sorted(path.name for path in (ROOT / "release").iterdir())
     for name in course.assignments():

@@ -1,5 +1,6 @@
 """One assignment's results, read from the gradebook as it stands now."""
 
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -18,6 +19,7 @@ from hmmcourse.grading.record import Record
 from hmmcourse.roster import Person, load_roster
 from hmmcourse.term import load_term
 
+SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 STALE = "New work or a changed source: run `hmmcourse grade`, with the work in submitted/."
 
 
@@ -110,7 +112,8 @@ class Result:
         """Why a person must look, pending marks apart."""
         stale = [STALE] * self.stale
         causes = (cause for mark in self.marks if mark.open for cause in mark.causes)
-        return stale + list(dict.fromkeys(causes))
+        sentences = (sentence for cause in causes for sentence in SENTENCE_END.split(cause))
+        return stale + list(dict.fromkeys(sentences))
 
     @property
     def comments(self) -> list[tuple[str, str]]:

@@ -50,10 +50,9 @@ def bands(years: Sequence[int], flow: Sequence[float | None], **beliefs: Any) ->
 
 def outline(mean: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     """Points on the ellipse that holds 95% of a two-dimensional Gaussian: coordinate × point."""
-    variances, directions = np.linalg.eigh(covariance)
     angles = np.linspace(0, 2 * np.pi, 33)
     circle = np.array([np.cos(angles), np.sin(angles)])
-    return mean[:, None] + ELLIPSE * directions * np.sqrt(variances) @ circle
+    return mean[:, None] + ELLIPSE * np.linalg.cholesky(covariance) @ circle
 
 
 def ellipses(truth: np.ndarray, readings: Sequence[Any], belief: Any) -> Picture:

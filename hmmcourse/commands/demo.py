@@ -10,7 +10,8 @@ from hmmcourse.cli import main
 @click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.option("--students", type=click.IntRange(1, 10_000), default=40, show_default=True)
 @click.option("--assignment", default="a1", show_default=True, metavar="A")
-def command(folder: Path, students: int, assignment: str) -> None:
+@click.option("--language", type=click.Choice(["en", "fr"]), default="en", show_default=True)
+def command(folder: Path, students: int, assignment: str, language: str) -> None:
     """Take a simulated class, a tenth of it messy, from release to export, in a new folder."""
     from hmmcourse.course import Course
     from hmmcourse.demo import week
@@ -21,7 +22,7 @@ def command(folder: Path, students: int, assignment: str) -> None:
         main(arguments, standalone_mode=False)
 
     Course.open(template_root()).notebooks(assignment)  # refuses an unknown name before any work
-    week.set_up(folder, assignment, students)
+    week.set_up(folder, assignment, students, language)
     with chdir(folder):
         run("release", assignment)
         click.echo(f"\nSimulating {students} students, and their download from Moodle…")

@@ -9,7 +9,7 @@ from hmmcourse.scaffold import new_course
 ZIP, SHEET = "moodle/submissions.zip", "moodle/worksheet.csv"
 SETTINGS = """\
 # A simulated class, made by `hmmcourse demo`.
-language = "en"
+language = "{language}"
 time_zone = "America/Montreal"
 
 [due]
@@ -28,9 +28,9 @@ all simulated. Besides slips and misconceptions, it planted these:
 """
 
 
-def set_up(root: Path, assignment: str, size: int) -> None:
+def set_up(root: Path, assignment: str, size: int, language: str) -> None:
     new_course(root)
-    settings = SETTINGS.format(assignment=assignment, due=download.DUE)
+    settings = SETTINGS.format(assignment=assignment, due=download.DUE, language=language)
     (root / "course.toml").write_text(settings, encoding="utf-8")
     planted = (f"- {download.address(n)} {mess}\n" for n, mess in download.messes(size).items())
     (root / "README.md").write_text(README.format(size=size) + "".join(planted), encoding="utf-8")

@@ -26,7 +26,7 @@ CHOICES = {"ask": ASKS, "function": (*TASKS,), "table": ("alpha", "beta", "alpha
 TYPES: dict[str, Any] = {
     **dict.fromkeys(("ask", "model", "rival", "table", "function", "title", "text"), str),
     **dict.fromkeys(("digits", "steps", "smoothing"), int),
-    **dict.fromkeys(("times", "given", "path", "options", "questions", "answers"), list),
+    **dict.fromkeys(("times", "given", "path", "options", "questions", "answers", "reasons"), list),
     "points": int | float,
     "vary": bool,
     "observations": list | str,
@@ -132,6 +132,8 @@ def _choices(written: list[Any], keys: dict[str, Any]) -> dict[str, Any]:
             f"`answers` needs one letter, from A to {letters[:26][-1]}, for each of the "
             f"{len(keys['questions'])} questions."
         )
+    if len(keys.get("reasons", answers)) != len(answers):
+        raise ValueError(f"`reasons` needs one text for each of the {len(answers)} questions.")
     options = [
         list(dict.fromkeys(map(str, [shown, *(each.values() if isinstance(each, dict) else [])])))
         for shown, each in zip(keys["options"], written, strict=True)

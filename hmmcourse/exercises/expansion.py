@@ -4,6 +4,7 @@ import copy
 from collections.abc import Sequence
 from typing import Any
 
+import nbformat
 from nbformat import NotebookNode, v4
 
 from hmmcourse.exercises.declarations import Declaration, is_declaration
@@ -17,6 +18,8 @@ from hmmlib.numerals import NumberFormat
 from hmmlib.words import say
 
 SETUP = "setup"
+INSTRUCTIONS = HOW_TO_ANSWER, OWN_NUMBERS = "how-to-answer", "own-numbers"
+KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 
 
 def points_id(name: str) -> str:
@@ -41,6 +44,7 @@ def expand(
         expanded.cells += _exercise(number, declaration, question, paper.language)
     for position, cell in enumerate(expanded.cells):
         cell.setdefault("id", f"cell-{position}")
+    expanded.metadata.setdefault("kernelspec", nbformat.from_dict(KERNEL))
     expanded.nbformat_minor = max(5, expanded.nbformat_minor)
     return expanded
 
@@ -55,7 +59,7 @@ def _opening(paper: Paper, has_grids: bool) -> list[NotebookNode]:
     language, cells = paper.language, []
     if has_grids:
         rules = say("exercises.how_to_answer", language, percent=round(100 * MISCONCEPTION_SHARE))
-        cells.append(_text("how-to-answer", rules))
+        cells.append(_text(HOW_TO_ANSWER, rules))
     if any(exercise.ask == "code" for exercise in paper.exercises):
         cells.append(_text("how-to-code", say("programs.conventions", language)))
     setup = (
@@ -66,7 +70,7 @@ def _opening(paper: Paper, has_grids: bool) -> list[NotebookNode]:
     cells.append(_code(SETUP, setup, locked=True))
     cells[-1].metadata.jupyter = {"source_hidden": True}
     if paper.varies:
-        cells.append(_text("own-numbers", say("exercises.ask_identifier", language)))
+        cells.append(_text(OWN_NUMBERS, say("exercises.ask_identifier", language)))
         cells.append(_blank(_code(IDENTIFIER, identifier_cell(language), solution=True)))
     return cells
 

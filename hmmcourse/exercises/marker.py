@@ -101,10 +101,11 @@ class Marker:
     ) -> dict[str, ExerciseMark]:
         """Only what is the same for everyone can be marked."""
         marks = self._mark_grids(sitting, texts)
-        cause = say("exercises.missing_identifier", self.paper.language)
+        told = say("exercises.missing_identifier", self.paper.language)
+        cause = say("exercises.missing_identifier_cause", self.paper.language)
         for name, question in sitting.questions.items():
             if self.paper.varies_for(question.exercise):
-                marks[name] = ExerciseMark(0, paragraphs([cause]), cause)
+                marks[name] = ExerciseMark(0, paragraphs([told]), cause)
         return marks
 
 

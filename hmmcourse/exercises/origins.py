@@ -63,7 +63,6 @@ def _load(root: Path, name: str, observations: object, declaration: Declaration)
 
 def check_fit(declarations: Sequence[Declaration], problems: dict[str, Problem]) -> None:
     """Refuses an exercise that its model cannot answer, or whose answer another one shows."""
-    shown = {(d.exercise.model, kind): d for d in declarations for kind in _shown(d)}
     works = {name: Work(problem) for name, problem in problems.items()}
     for d in declarations:
         e = d.exercise
@@ -87,9 +86,9 @@ def check_fit(declarations: Sequence[Declaration], problems: dict[str, Problem])
         if not times or any(t not in times or e.times.count(t) > 1 for t in e.times):
             raise d.error(f"`times` must be distinct, and among {times}.")
         asked = e.table if e.ask == "wrong_entry" else e.ask
-        other = shown.get((e.model, asked))
-        if other and (other is not d or asked in e.given):
-            raise d.error(f"its solution is shown by the exercise {other.exercise.name}.")
+        for other in (other for other in declarations if other.exercise.model == e.model):
+            if asked in (e.given if other is d else _shown(other)):
+                raise d.error(f"its solution is shown by the exercise {other.exercise.name}.")
 
 
 def _shown(declaration: Declaration) -> list[str]:

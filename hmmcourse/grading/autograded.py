@@ -20,11 +20,27 @@ from hmmcourse.grading.recovery import Placed
 from hmmcourse.writing import write_whole
 
 Notebook = dict[str, Any]
-# Formgrader, unlike JupyterLab, leaves no space between a table's columns.
-TABLE_STYLE = {
-    "output_type": "display_data",
-    "data": {"text/html": "<style>.output_html :is(td, th) { padding: .2em .7em }</style>"},
-    "metadata": {},
+# Formgrader leaves no space between a table's columns. Its boxes drop a typed comma, so that 0,5
+# would be saved as 5. It shows outputs as they are, so an unseen last cell mends both.
+FOR_FORMGRADER = """\
+<style>.output_html :is(td, th) { padding: .2em .7em }</style>
+<script>
+document.addEventListener("beforeinput", (event) => {
+  if (event.target.type === "number" && event.data?.includes(",")) {
+    event.preventDefault();
+    document.execCommand("insertText", false, event.data.replace(",", "."));
+  }
+});
+</script>"""
+LAST_CELL = {
+    "id": "for-formgrader",
+    "cell_type": "code",
+    "metadata": {"transient": {"remove_source": True}},
+    "source": "",
+    "execution_count": None,
+    "outputs": [
+        {"output_type": "display_data", "data": {"text/html": FOR_FORMGRADER}, "metadata": {}}
+    ],
 }
 
 
@@ -57,7 +73,6 @@ def as_marked(
             hidden_test_has_run |= placed in run and part.source != part.released
         if blueprint.marker and part and part.role == Role.LOCKED and _is_folded(cell):
             cell["source"], ours["shown"] = "", ""  # the pool of variants: large, and for no reader
-            cell["outputs"] = [TABLE_STYLE]
         elif cell["cell_type"] != "code":
             if part and "shown" in ours:
                 cell["source"] = with_pictures_inline(part.source, part.cell.get("attachments"))
@@ -71,6 +86,7 @@ def as_marked(
             # From then on, any cell could print what a hidden test passed to an answer.
             ours["public"] = not hidden_test_has_run
         cell["metadata"]["hmmcourse"] = ours
+    notebook["cells"].append(LAST_CELL)
     return notebook
 
 

@@ -90,7 +90,7 @@ class Grader:
             blueprint = tester.blueprint
             if only is not None and blueprint.name not in only:
                 continue
-            intake = take_in(blueprint, folder, self.names)
+            intake = take_in(blueprint, folder, self.names, self._provided)
             files = self._files(folder, PurePosixPath(intake.name).parent)
             record = Record(self.inputs(folder), folder.digest, self.fingerprint)
             marked, notebook = mark_notebook(tester, intake, files, record)

@@ -23,11 +23,15 @@ class Intake:
     """Why a person must look, whatever the marks."""
     doubt: str = ""
     """Why a person must look if marks are lost."""
+    elsewhere: str = ""
+    """Why a person must look if an answer is blank."""
     notes: list[str] = field(default_factory=list)
 
 
-def take_in(blueprint: Blueprint, folder: Folder, all_names: Collection[str]) -> Intake:
-    """`all_names` are those of the assignment's notebooks, so that none is taken for another."""
+def take_in(
+    blueprint: Blueprint, folder: Folder, all_names: Collection[str], provided: Collection[str]
+) -> Intake:
+    """`all_names` are the assignment's notebooks, and `provided` its other files."""
     if folder.too_large:
         limits = f"{MOST_FILES:,} files or {MOST_BYTES // 2**20} MB"
         return Intake(problem=f"The submission could not be read: it has more than {limits}.")
@@ -65,6 +69,10 @@ def take_in(blueprint: Blueprint, folder: Folder, all_names: Collection[str]) ->
         intake.notes.append(cause)
     if chosen not in versions:
         intake.doubt = f"{chosen} looks like another notebook: few of its cells are as released."
+    known = {*versions, chosen, *others, *EXCHANGE_FILES}
+    given = {PurePosixPath(name).name for name in provided}
+    if own := [n for n in folder.files if n not in known and PurePosixPath(n).name not in given]:
+        intake.elsewhere = f"An answer is blank or earns nothing, and may be in {_listed(own)}."
     if folder.skipped:
         intake.notes.append(f"Not a plain file, and left out: {', '.join(folder.skipped[:5])}.")
     return intake
@@ -83,5 +91,8 @@ def _absence(expected: str, folder: Folder) -> str:
     if expected in folder.skipped:
         return f"{expected} could not be read: it is a link, or access to it is denied."
     found = [name for name in [*folder.files, *folder.skipped] if name not in EXCHANGE_FILES]
-    listing = ", ".join(found[:5]) + ", …" * (len(found) > 5) or "nothing"
-    return f"There is no notebook like {expected}. The folder holds {listing}."
+    return f"There is no notebook like {expected}. The folder holds {_listed(found) or 'nothing'}."
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:5]) + ", …" * (len(names) > 5)

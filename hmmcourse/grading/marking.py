@@ -28,8 +28,11 @@ def mark_notebook(
         doubts = [recovered.doubts[answer] for answer in part.answers if answer in recovered.doubts]
         if part.role == Role.POINTS and scores[part]:
             doubts = []  # the marker has found the answer, and raises its own
-        doubt = " ".join([*doubts, intake.doubt]).strip()
         writing = [recovered.writing[answer] for answer in part.answers]
+        # A grid that only says "see the PDF" has been written in, and yet is blank.
+        if (writing and not any(writing)) or (part.role == Role.POINTS and not scores[part]):
+            doubts.append(intake.elsewhere)
+        doubt = " ".join(filter(None, [*doubts, intake.doubt]))
         if part.role == Role.ANSWER:  # by hand, unless it is plainly blank
             scores[part] = None if any(writing) or doubt else 0.0
         elif part.role == Role.TASK:  # its answer may be anywhere

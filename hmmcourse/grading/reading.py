@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import nbformat
+from nbgrader.utils import compute_checksum
+
 MOST_BYTES = 100 * 2**20
 MOST_CELLS = 2_000
 MOST_CHARACTERS = 1_000_000  # of one cell
@@ -22,6 +25,8 @@ class Cell:
     source: str
     id: str = ""
     grade_id: str = ""
+    untouched: bool = False
+    """Whether it is as some release had it, by nbgrader's checksum. It never earns a mark."""
 
 
 def read_cells(path: Path) -> list[Cell]:
@@ -69,7 +74,17 @@ def _cell(cell: dict[str, Any], number: int) -> Cell:
         source if is_code else with_pictures_inline(source, cell.get("attachments")),
         _text(cell.get("id")) or "",
         _text(grade_id) or "",
+        _is_untouched(cell, source),
     )
+
+
+def _is_untouched(cell: dict[str, Any], source: str) -> bool:
+    try:
+        node = nbformat.from_dict({key: cell[key] for key in ("cell_type", "metadata")})
+        node.source = source
+        return node.metadata.nbgrader.checksum == compute_checksum(node)
+    except (AttributeError, KeyError, TypeError, ValueError, OverflowError, RecursionError):
+        return False
 
 
 def _field(table: object, key: str) -> object:

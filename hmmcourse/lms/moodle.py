@@ -118,5 +118,10 @@ def _with_comments(cell: str, comments: list[str]) -> str:
     if not comments:
         return cell
     held = folded(cell + BeautifulSoup(f"<p>{cell}</p>", "html.parser").get_text())
-    new = (html.escape(comment, quote=False) for comment in comments if folded(comment) not in held)
-    return cell + "".join(f"<p>{'<br>'.join(comment.splitlines())}</p>" for comment in new)
+    added = ""
+    for comment in (comment for comment in comments if folded(comment) not in held):
+        text = "<br>".join(html.escape(comment, quote=False).splitlines())
+        # An earlier export's comment on the same answer has since been edited.
+        earlier = f"<p>{re.escape(text.partition(': ')[0])}: .*?</p>"
+        cell, added = re.sub(earlier, "", cell), f"{added}<p>{text}</p>"
+    return cell + added

@@ -16,6 +16,7 @@ from typing import Any
 from markupsafe import Markup
 
 from hmmcourse.course import Course
+from hmmcourse.exercises.expansion import INSTRUCTIONS
 from hmmcourse.grading.folder import EXCHANGE_FILES
 from hmmcourse.reports import feedback_markup as markup
 from hmmcourse.reports.templating import number_in, template
@@ -89,7 +90,8 @@ def _cells(notebook: NotebookResult, path: Path) -> list[Cell]:
         return []
     marked = json.loads(path.read_bytes())
     is_ours = marked["metadata"].get("hmmcourse") == {"inputs": notebook.record.inputs}
-    return marked["cells"] if is_ours else []
+    cells = marked["cells"] if is_ours else []
+    return [cell for cell in cells if _nbgrader(cell).get("grade_id") not in INSTRUCTIONS]
 
 
 def _blocks(cells: list[Cell], notebook: NotebookResult, folder: Path) -> Iterator[Block]:

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from hmmlib.numerals import UnreadableNumber, read_number
+from hmmlib.words import topic
 
 Slot = tuple[int, int]
 """A place in a grid: its row and its column, from 0."""
@@ -21,6 +22,7 @@ PLACEHOLDERS = " ?._-–—…"
 POINTER = re.compile(r"(?<=\d)\s*(←.*|<-.*|★|\([^\W\d]+\))$")  # as noted beside an entry of α*
 GREEK = str.maketrans({"α": "alpha", "β": "beta", "π": "pi"})
 SHORTEST_ABBREVIATION = 4
+GRID_LABELS = ("value", "right_value", "state", "entry", "better", "answer")
 
 
 @lru_cache(maxsize=4096)
@@ -36,7 +38,15 @@ def find(label: str, labels: Sequence[str]) -> int | None:
     if label in labels:
         return labels.index(label)
     matches = [index for index, known in enumerate(labels) if folded(known) == folded(label)]
+    matches = matches or [i for i, known in enumerate(labels) if known in _translations(label)]
     return matches[0] if len(matches) == 1 else None
+
+
+@lru_cache(maxsize=4096)
+def _translations(label: str) -> list[str]:
+    """A student may have been given the grid before the course changed its language."""
+    wordings = (topic("exercises")[key].values() for key in GRID_LABELS)
+    return [word for words in wordings if folded(label) in map(folded, words) for word in words]
 
 
 def choose(text: str, options: Options) -> Any:

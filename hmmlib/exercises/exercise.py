@@ -26,3 +26,5 @@ class Exercise:
     questions: Sequence[str] = ()
     answers: Sequence[int] = ()
     """The right option of each question. The student's version has none."""
+    reasons: Sequence[str] = ()
+    """Why each answer is right. The student's version has none."""

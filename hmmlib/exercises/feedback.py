@@ -119,6 +119,9 @@ def comments(question: Question, marked: Marked) -> list[str]:
         sentences.append(question.say("paid_once", percent=percent))
     if Verdict.CARRIED in marked.verdicts.values():
         sentences.append(question.say("carried_note"))
+    typed, options = marked.answer.typed, question.form.options
+    if any(slot not in options and (entry.value or 0) > 1 for slot, entry in typed.items()):
+        sentences.append(question.say("above_one"))
     return sentences or [question.say("all_right")]
 
 

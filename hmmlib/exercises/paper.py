@@ -60,10 +60,8 @@ class Paper:
     def for_students(self) -> str:
         """JSON without the answers. Only keys that differ from their defaults are written."""
         default = asdict(Exercise("", ""))
-        exercises = [
-            {k: v for k, v in asdict(replace(e, answers=())).items() if v not in (default[k], [])}
-            for e in self.exercises
-        ]
+        public = (asdict(replace(e, answers=(), reasons=())) for e in self.exercises)
+        exercises = [{k: v for k, v in e.items() if v not in (default[k], [])} for e in public]
         document = {"format": FORMAT, **asdict(self), "exercises": exercises}
         return json.dumps(document, ensure_ascii=False)
 

@@ -1,5 +1,6 @@
 """A labelled grid of text, drawn as HTML or as plain text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from html import escape
@@ -7,6 +8,7 @@ from typing import NamedTuple
 
 # Translucent, so that it suits the light theme and the dark one.
 HIGHLIGHT = "background:rgba(255,176,0,.3);font-weight:bold"
+TIMES = re.compile(r"(?<=\b[HS])[01tT][-+:1tTk]*(?!\w)")
 
 
 class Cell(NamedTuple):
@@ -46,7 +48,7 @@ class Grid:
             f'<tr><th scope="row">{escape(label)}</th>{"".join(map(_cell, row))}</tr>'
             for label, row in zip(self.labels, self.cells, strict=True)
         )
-        caption = f"<b>{escape(self.caption)}</b>" if self.caption else ""
+        caption = f"<b>{_with_subscripts(escape(self.caption))}</b>" if self.caption else ""
         notes = "".join(f"<div>{escape(note)}</div>" for note in self.notes)
         return (
             f'<div class="mathjax_ignore" style="overflow-x:auto">{caption}'
@@ -71,6 +73,12 @@ def side_by_side(grids: Sequence[Grid], title: str = "") -> str:
     heading = f'<p class="mathjax_ignore"><b>{escape(title)}</b></p>' if title else ""
     inner = "".join(grid.html() for grid in grids)
     return f'{heading}<div style="display:flex;flex-wrap:wrap;gap:.5em 2.5em">{inner}</div>'
+
+
+def _with_subscripts(caption: str) -> str:
+    """In a table's formula, St+1:T would otherwise read as a sum."""
+    words, bracket, formula = caption.partition("P(")
+    return words + bracket + TIMES.sub(r"<sub>\g<0></sub>", formula)
 
 
 def _cell(cell: Cell) -> str:

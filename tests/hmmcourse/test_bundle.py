@@ -62,7 +62,7 @@ def served(command, folder, runtime):
 
 
 def test_the_bundle_holds_the_students_side_alone(root, tmp_path):
-    (root / "private").mkdir()
+    (root / "private").mkdir(exist_ok=True)
     (root / "private" / "secret").write_text("a1b2c3-secret")
     (root / "course" / ".env").write_text("a1b2c3-secret")
     top = unpack(root, tmp_path / "unpacked")

@@ -103,3 +103,8 @@ def test_the_catalogue_has_each_text_in_each_language_with_the_same_fields():
             assert set(texts) == set(words.LANGUAGES), key
             en, fr = ({f[1] for f in string.Formatter().parse(t)} - {None} for t in texts.values())
             assert en == fr, key
+
+
+def test_a_caption_sets_its_times_as_subscripts():
+    html = HMM([1], [[1]], [[1]]).beta("00")._repr_html_()
+    assert "P(S<sub>t+1:T</sub> | H<sub>t</sub>=i)" in html

@@ -6,8 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from hmmlib.exercises.marking.misconceptions import TransposedTransitions
+from hmmlib.exercises.marking.work import Calculator
+from hmmlib.exercises.problem import Problem
 from hmmlib.hmm import HMM
 from hmmlib.numerals import NumberFormat
+from hmmlib.tables.expressions import Entry
 from hmmlib.words import say
 
 RELATIVE_TOLERANCE = 1e-6
@@ -46,6 +50,7 @@ class Task:
 
     name = "forward"
     parameters: tuple[str, ...] = ("initial", "transition", "emission", "observations")
+    table: str | None = "alpha"
     has_long_cases = False
 
     def arguments(self, case: Case) -> dict[str, Any]:
@@ -87,7 +92,21 @@ class Task:
         row, state = wrong[-1] if self.name == "backward" else wrong[0]
         step = f"k = {row}" if self.name == "predict" else f"t = {row + 1}"
         values = {"got": float(got[row, state]), "expected": float(expected[row, state])}
-        return Fault("diverges", {"step": step, "row": row, "state": state, **values})
+        key = "transposed" if self.is_transposed(case, got) else "diverges"
+        return Fault(key, {"step": step, "row": row, "state": state, **values})
+
+    def is_transposed(self, case: Case, got: Any) -> bool:
+        """Whether a table is the one that the transitions give when read the wrong way round."""
+        if self.table is None:
+            return False
+        problem = Problem.from_model(case.model, [str(code) for code in case.observations], "")
+        idea = TransposedTransitions(problem.states, problem.symbols, problem.observations)
+        start = zip(problem.states, case.model.initial, strict=True)
+        mistaken = Calculator(problem, idea, {Entry("predict", i, 0): p for i, p in start})
+        first = 0 if self.table == "predict" else 1
+        times = range(first, first + len(got))
+        table = [[mistaken(Entry(self.table, i, t)) for i in problem.states] for t in times]
+        return bool(self.agrees(got, table).all())
 
     def agrees(self, got: Any, expected: Any) -> Any:
         return np.isclose(got, expected, rtol=RELATIVE_TOLERANCE, atol=1e-200)
@@ -95,6 +114,7 @@ class Task:
 
 class Backward(Task):
     name, parameters = "backward", ("transition", "emission", "observations")
+    table = "beta"
 
     def expected(self, case: Case) -> Any:
         return np.asarray(case.model.beta(case.observations))
@@ -102,6 +122,7 @@ class Backward(Task):
 
 class Predict(Task):
     name, parameters = "predict", ("belief", "transition", "steps")
+    table = "predict"
 
     def expected(self, case: Case) -> Any:
         return np.asarray(case.model.predict([None], case.steps))
@@ -140,6 +161,7 @@ class Viterbi(Task):
 
 class ParticleFilter(Task):
     name, parameters = "particle_filter", (*Task.parameters, "count", "rng")
+    table = None
 
     def expected(self, case: Case) -> Any:
         return np.asarray(case.model.filter(case.observations))

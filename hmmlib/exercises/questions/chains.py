@@ -63,7 +63,8 @@ class Counting(Question):
 
     def statement_values(self) -> dict[str, object]:
         added = self.exercise.smoothing
-        return {"smoothing": self.say("with_smoothing" if added else "no_smoothing", added=added)}
+        smoothing = self.say("with_smoothing" if added else "no_smoothing", added=added)
+        return super().statement_values() | {"smoothing": smoothing}
 
     def name_of(self, slot: Slot) -> str:
         return f"P({self.form.columns[slot[1]]} | {self.form.rows[slot[0]]})"
@@ -105,12 +106,13 @@ class Counting(Question):
     def explain(self, slot: Slot) -> list[str]:
         (r, c), added = slot, self.exercise.smoothing
         count, total, value = self.counts[r, c], self.counts[r].sum(), self.style(self.right[slot])
+        equals = "=" if self.style.is_exact(self.right[slot]) else "≈"
         sum_ = f"({count} + {added}) / ({total} + {added * len(self.counts)})"
         return [
             self.say(
                 "why_count", a=self.form.rows[r], b=self.form.columns[c], count=count, total=total
             ),
-            f"{self.name_of(slot)} = {sum_ if added else f'{count} / {total}'} = {value}",
+            f"{self.name_of(slot)} = {sum_ if added else f'{count} / {total}'} {equals} {value}",
         ]
 
     def flaws(self) -> Iterator[str]:

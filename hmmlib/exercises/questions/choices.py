@@ -46,4 +46,6 @@ class Choice(Question):
         return Marked(answer, verdicts, is_constant=is_constant)
 
     def explain(self, slot: Slot) -> list[str]:
-        return [f"{self.exercise.questions[slot[0]]} → {self.solution()[slot]}"]
+        row = slot[0]
+        answer = f"{self.exercise.questions[row]} → {self.solution()[slot]}"
+        return [answer, *map(str, self.exercise.reasons[row : row + 1])]

@@ -8,6 +8,7 @@ from itertools import combinations
 from hmmlib.exercises.answers import Answer, Form, Slot
 from hmmlib.exercises.marking.misconceptions import Misconception, misconceptions
 from hmmlib.exercises.marking.precision import HABITS, close
+from hmmlib.exercises.marking.routes import routes
 from hmmlib.exercises.marking.verdicts import Diagnosis, Marked
 from hmmlib.exercises.marking.work import Calculator
 from hmmlib.exercises.questions.base import AHEAD, Question, plain_markdown, verdict_of
@@ -102,14 +103,13 @@ class TableQuestion(Question):
         return diagnoses
 
     def is_coarse(self, slot: Slot, value: float) -> bool:
-        """Whether a value is the right one cut to too few digits, though to two at least."""
-        entry = self.entries[slot]
-        own = self.work.calculator().compute(self.problem.formulas.of(entry))
+        """Whether a value has too few digits, though two at least, and is right to those."""
+        entry, formulas = self.entries[slot], self.problem.formulas
         return any(
-            math.isclose(value, habit.shorten(digits)(right))
+            close(value, self.work.truth(entry), digits)
+            or any(self.work.gives(formulas, way, value, digits) for way in routes(formulas, entry))
             for digits in range(2, self.exercise.digits)
-            for habit in HABITS
-            for right in (own, self.work.truth(entry))
+            if math.isclose(value, HABITS[0].shorten(digits)(value))
         )
 
     def mistaken(self, idea: Misconception) -> list[float]:

@@ -152,3 +152,14 @@ def test_a_particle_filter_must_sample_and_weigh():
     assert faults(task.name, exact, visible_cases(task))[-1].key == "not_sampled"
     assert all(faults(task.name, blind, hidden_cases(task, "one")))
     assert particle_false_fails(20) == 0
+
+
+@pytest.mark.parametrize("name", ["forward", "backward", "predict"])
+def test_transposed_transitions_are_named_and_other_faults_are_not(name):
+    task, solution = TASKS[name], getattr(solutions, name)
+    case = visible_cases(task)[0]
+    arguments = task.arguments(case)
+    turned = arguments | {"transition": case.model.transition.T.tolist()}
+    assert task.fault(case, call(solution, turned)).key == "transposed"
+    halved = [[value / 2 for value in row] for row in call(solution, arguments)]
+    assert task.fault(case, halved).key == "diverges"

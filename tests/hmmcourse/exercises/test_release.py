@@ -119,6 +119,13 @@ def test_a_students_variant_is_the_one_that_the_stored_pool_and_sha256_give(work
             [FIXED, FIXED.replace("alpha", "filter") + 'given = ["alpha"]'],
             "exercise alpha: its solution is shown by the exercise filter",
         ),
+        (
+            [
+                FIXED.replace("alpha", "filter") + 'given = ["alpha_star"]',
+                FIXED.replace("alpha", "wrong_entry"),
+            ],
+            "exercise wrong_entry: its solution is shown by the exercise filter",
+        ),
     ],
 )
 def test_a_faulty_assignment_is_refused_and_nothing_is_written(workbook, cells, message):

@@ -11,6 +11,7 @@ from hmmcourse.course import Course
 from hmmcourse.errors import CourseError
 from hmmcourse.exercises.marker import Marker
 from hmmcourse.exercises.simulate import simulate
+from hmmcourse.releasing import release
 from hmmcourse.roster import Person, save_roster
 from hmmcourse.scaffold import new_course
 from tests.hmmcourse.grading.ordinary import Work
@@ -174,3 +175,54 @@ def test_marks_made_under_another_secret_are_refused(tmp_path):
     with pytest.raises(CourseError, match="Copy private/secret"):
         code.grade(force=True)
     assert code.grade(new_secret=True)["a"].score == code.grade()["a"].score == result.score
+
+
+def test_a_blank_answer_with_another_file_beside_it_is_no_silent_zero(tmp_path):
+    a4 = Assignment(tmp_path / "course", "a4")
+    first = a4.marker.grids[0]
+    blank = {cell.id: cell.source for cell in a4.released.cells}
+    works = {name: a4.work(name) for name in ("photo", "pointer", "alone", "complete")}
+    works["photo"].write("explanation", blank["explanation"])
+    works["alone"].write("explanation", blank["explanation"])
+    works["pointer"].write(first, f"{blank[first]}\n# voir le PDF")
+    for student, work in works.items():
+        a4.submit(student, work)
+        if student != "alone":
+            (a4.course.submitted("a4", student) / "réponses.pdf").write_bytes(b"%PDF")
+    results = a4.grade()
+    doubted = {s: [m.grade_id for m in r.marks if m.causes] for s, r in results.items()}
+    assert doubted == {
+        "photo": ["explanation"],
+        "pointer": [f"{first}-points"],
+        "alone": [],
+        "complete": [],
+    }
+    assert "may be in réponses.pdf" in results["photo"].note
+    assert results["alone"].status == "graded"
+
+
+@pytest.mark.parametrize(("before", "after"), [("en", "fr"), ("fr", "en")])
+def test_work_on_an_earlier_wording_is_marked_as_it_stands(tmp_path, before, after):
+    a3 = Assignment(tmp_path / "course", "a3")
+    (a3.root / "course.toml").write_text(f'language = "{before}"')
+    release(a3.course, "a3")
+    a3.released = nbformat.read(a3.course.release("a3") / a3.file, 4)
+    a3.marker = Marker.load(a3.root, a3.course.source("a3") / a3.file)
+    a3.submit("right", a3.work("right"))
+    blank = next(cell.source for cell in a3.released.cells if cell.id == "why")
+    a3.submit("skipped", a3.work("skipped").write("why", blank))
+    (a3.root / "course.toml").write_text(f'language = "{after}"')
+    results = a3.grade()
+    assert [(r.status, r.max_score - r.score) for r in results.values()] == [
+        ("graded", 0),
+        ("graded", 2),
+    ]
+    titles = {"en": "Why the two answers differ", "fr": "Pourquoi les deux réponses diffèrent"}
+    assert titles[after] in a3.page("skipped") and titles[before] not in a3.page("skipped")
+
+
+def test_a_wrong_choice_is_explained_and_the_reason_is_not_released(tables):
+    tables.submit("a", tables.work("a").write("tables", "%%answer tables\n1 | A\n2 | D"))
+    tables.grade()
+    assert "β looks ahead" in tables.page("a") and "How to answer" not in tables.page("a")
+    assert not any("looks ahead" in cell.source for cell in tables.released.cells)

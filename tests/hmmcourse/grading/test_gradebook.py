@@ -240,7 +240,7 @@ def test_code_that_is_marked_by_hand_shows_its_outputs(new_course):
     course = new_course(source)
     course.submit("a", Work(source).write("look", "print(A[0, 1])"))
     assert course.grade()["a"].pending == ["look"]
-    assert course.autograded("a").cells[-1].outputs[0].text == "0.7\n"
+    assert course.autograded("a").cells[-2].outputs[0].text == "0.7\n"
 
 
 def test_a_notebook_that_we_did_not_mark_is_not_shown(course):

@@ -318,7 +318,7 @@ def test_no_page_shows_a_hidden_test_or_needs_anything_else(graded):
             )
             assert 'href="javascript' not in page
     assert HIDDEN in str(
-        graded.autograded("spying").cells[-1].outputs
+        graded.autograded("spying").cells[-2].outputs
     )  # so there was a leak to stop
 
 
@@ -333,7 +333,7 @@ def test_the_page_is_ours_and_says_what_failed(graded):
 def test_formgrader_is_given_no_active_content(graded):
     from nbconvert.filters import markdown2html
 
-    cells = graded.autograded("marked-up").cells
+    cells = graded.autograded("marked-up").cells[:-1]  # the last is our own
     shown = [markdown2html(cell.source) for cell in cells if cell.cell_type == "markdown"]
     outputs = [output.data for cell in cells for output in cell.get("outputs", [])]
     shown += [data.get("text/html", "") for data in outputs]

@@ -84,9 +84,9 @@ def test_formgrader(course, browser):  # noqa: F811
         assert page.locator("#weigh-test").get_attribute("placeholder") == "3"
         assert "not_installed" in page.locator(".output_error").first.inner_text()
         page.locator("#step-comment[placeholder*='Review step-test']").wait_for()
-        for box, text in {"#step-test": "1.5", "#step-comment": "Use NumPy."}.items():
+        for box, text in {"#step-test": "1,5", "#step-comment": "Use NumPy."}.items():
             with page.expect_response(lambda response: response.request.method == "PUT"):
-                page.fill(box, text)
+                page.locator(box).press_sequentially(text)
                 page.locator(box).blur()
         assert standing(course)["doubtful"] == ("graded", 8.5)
         assert course.grade(force=True)["doubtful"].score == 8.5  # while formgrader is open

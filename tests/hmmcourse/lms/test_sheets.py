@@ -98,6 +98,7 @@ def test_comments_are_added_once_as_html(read):
     for _ in range(2):
         cells = filled(sheet, comments=["x: a < b\n<i>why</i>?"])
         assert cells[-1] == "See me<p>x: a &lt; b<br>&lt;i&gt;why&lt;/i&gt;?</p>"
+    assert filled(sheet, comments=["x: edited"])[-1] == "See me<p>x: edited</p>"
 
 
 @pytest.mark.parametrize(

@@ -277,3 +277,15 @@ def test_variants_are_in_tenths_keep_zeros_and_have_no_tie():
 def test_the_hash_that_picks_a_variant_never_changes():
     # The first 16 hexadecimal digits of the published SHA-256 of "abc".
     assert pick("abc", 500) == 0xBA7816BF8F01CFEA % 500
+
+
+def test_a_digit_too_few_never_scores_less_than_two_too_few():
+    # P(H2=0 | S1:4) is 0.04814, and P(H3=0 | S1:4) is 0.7146.
+    for text in "0 | .048 | .71\n1 | .95 | .29", "0 | .0482 | .715\n1 | .952 | .286":
+        marked = marks({"smooth": text}, smooth={"times": [2, 3]})["smooth"]
+        assert (marked.misconceptions, marked.share) == (["too_few_digits"], 0.75)
+
+
+def test_a_value_above_one_is_remarked_on():
+    sitting, marked = sit({"likelihood": "P | 1,2"})
+    assert "never above 1" in comments(sitting.questions["likelihood"], marked["likelihood"])[-1]

@@ -150,8 +150,11 @@ def _describe(error: BaseException) -> dict[str, Any]:
     report = traceback.TracebackException.from_exception(error)
     report.stack[:] = [frame for frame in report.stack if not frame.filename.startswith(_MACHINERY)]
     parts = [_CELL_FILE.sub(r"Cell In[\1]", part).rstrip("\n") for part in report.format()]
+    # Python 3.13 has a private kind of SyntaxError, for a bracket that is never closed.
+    name = next(kind.__name__ for kind in type(error).__mro__ if kind.__name__[:1] != "_")
+    parts[-1] = parts[-1].replace(type(error).__name__, name, 1)
     return {
-        "ename": type(error).__name__,
+        "ename": name,
         "evalue": (str(error.msg) if isinstance(error, SyntaxError) else str(report))[
             :_LONGEST_TEXT
         ],

@@ -22,10 +22,11 @@ def test_what_is_typed_in_jupyterlab_is_what_is_marked(workbook, browser):  # no
             forward = chapter.page.get_by_role("button", name="Next").first
             stepper = chapter.page.locator(".jp-OutputArea-output", has=forward).first
             expect(stepper).not_to_contain_text("0.3 × 0.45 + 0.4 × 0.1")
+            working = stepper.get_by_role("status")  # the step's number changes before this does
             for _ in range(4):
-                if "0.3 × 0.45 + 0.4 × 0.1" not in (before := stepper.inner_text()):
+                if "0.3 × 0.45 + 0.4 × 0.1" not in (before := working.inner_text()):
                     forward.click()
-                    expect(stepper).not_to_have_text(before, use_inner_text=True, timeout=60_000)
+                    expect(working).not_to_have_text(before, use_inner_text=True, timeout=60_000)
             expect(stepper).to_contain_text("0.1 × (0.3 × 0.45 + 0.4 × 0.1) = 0.0175")
 
         with lab.open(browser, "release/a1/a1.ipynb") as notebook:

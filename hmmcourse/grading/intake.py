@@ -8,6 +8,7 @@ from hmmcourse.grading.blueprint import Blueprint
 from hmmcourse.grading.folder import EXCHANGE_FILES, MOST_BYTES, MOST_FILES, Folder
 from hmmcourse.grading.reading import Unreadable, read_cells
 from hmmcourse.grading.recovery import Recovered, recover
+from hmmlib.models.probabilities import listed
 
 MOST_CANDIDATES = 20
 FAMILIAR = 1 / 3  # with fewer of its provided cells, a notebook is some other one
@@ -72,7 +73,7 @@ def take_in(
     known = {*versions, chosen, *others, *EXCHANGE_FILES}
     given = {PurePosixPath(name).name for name in provided}
     if own := [n for n in folder.files if n not in known and PurePosixPath(n).name not in given]:
-        intake.elsewhere = f"An answer is blank or earns nothing, and may be in {_listed(own)}."
+        intake.elsewhere = f"An answer is blank or earns nothing, and may be in {listed(own, 5)}."
     if folder.skipped:
         intake.notes.append(f"Not a plain file, and left out: {', '.join(folder.skipped[:5])}.")
     return intake
@@ -91,8 +92,5 @@ def _absence(expected: str, folder: Folder) -> str:
     if expected in folder.skipped:
         return f"{expected} could not be read: it is a link, or access to it is denied."
     found = [name for name in [*folder.files, *folder.skipped] if name not in EXCHANGE_FILES]
-    return f"There is no notebook like {expected}. The folder holds {_listed(found) or 'nothing'}."
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:5]) + ", …" * (len(names) > 5)
+    listing = listed(found, 5) or "nothing"
+    return f"There is no notebook like {expected}. The folder holds {listing}."

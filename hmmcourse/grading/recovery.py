@@ -68,7 +68,8 @@ def recover(blueprint: Blueprint, cells: Sequence[Cell]) -> Recovered:
             if same_text(cells[chosen].source, part.released):
                 intact += 1
             elif part.role != Role.PLAIN and part.cell_type == "code":
-                overwritten += [] if cells[chosen].untouched else [part]
+                if not cells[chosen].untouched:
+                    overwritten.append(part)
                 recovered.repaired("Replaced by the instructor's current version", part)
             elif part.role != Role.PLAIN and not cells[chosen].untouched:
                 typed_in[part] = _added_lines(part, cells[chosen].source)

@@ -118,10 +118,7 @@ def _with_comments(cell: str, comments: list[str]) -> str:
     if not comments:
         return cell
     held = folded(cell + BeautifulSoup(f"<p>{cell}</p>", "html.parser").get_text())
-    added = ""
-    for comment in (comment for comment in comments if folded(comment) not in held):
-        text = "<br>".join(html.escape(comment, quote=False).splitlines())
-        # An earlier export's comment on the same answer has since been edited.
-        earlier = f"<p>{re.escape(text.partition(': ')[0])}: .*?</p>"
-        cell, added = re.sub(earlier, "", cell), f"{added}<p>{text}</p>"
-    return cell + added
+    new = [html.escape(comment, quote=False) for comment in comments if folded(comment) not in held]
+    for comment in new:  # an earlier export's comment on the same answer has since been edited
+        cell = re.sub(f"<p>{re.escape(comment.partition(': ')[0])}: .*?</p>", "", cell)
+    return cell + "".join(f"<p>{'<br>'.join(comment.splitlines())}</p>" for comment in new)

@@ -67,10 +67,14 @@ class Structure:
 
     def rows(self, name: str, known: Slice, count: int) -> Codes:
         """For each possible present, its row in the variable's flattened table."""
-        rows = np.zeros(count, dtype=np.intp)
-        for parent, size in zip(self.parents[name], self.tables[name].shape, strict=False):
-            rows = rows * size + known[parent] % size
-        return rows
+        codes = [known[parent] for parent in self.parents[name]]
+        return self._row(name, codes, np.zeros(count, dtype=np.intp))
+
+    def _row(self, name: str, codes: Iterable[Any], row: Any = 0) -> Any:
+        """The row that the parents' codes pick, be they numbers or arrays."""
+        for code, size in zip(codes, self.tables[name].shape, strict=False):
+            row = row * size + code % size
+        return row
 
     def flat(self, name: str) -> Array:
         return self.tables[name].reshape(-1, len(self.values[name]))
@@ -98,11 +102,9 @@ class Structure:
         ends = {name: self._ends[name].tolist() for name in self.order}
         for t in range(2, length + 2):
             for name, path in paths.items():
-                row, (*sizes, width) = 0, self.tables[name].shape
-                for (parent, lag), size in zip(self.parents[name], sizes, strict=True):
-                    row = row * size + paths[parent][t - lag] % size
+                row = self._row(name, [paths[of][t - lag] for of, lag in self.parents[name]])
                 point = max(row + random.random(), math.nextafter(row, math.inf))
-                path.append(bisect_left(ends[name], point) % width)
+                path.append(bisect_left(ends[name], point) % len(self.values[name]))
         return {name: np.array(path[2:]) for name, path in paths.items()}
 
     @cached_property

@@ -21,6 +21,7 @@ from hmmlib.exercises.questions.entries import TableQuestion
 from hmmlib.exercises.questions.paths import BestPath
 
 ROOT = Path(__file__).parent.parent
+SPARE_DIGITS = (0, 0, 1, 2, 6)
 
 
 def papers() -> list[Paper]:
@@ -33,7 +34,8 @@ def sit(
 ) -> tuple[dict[str, Marked], dict[str, str]]:
     """One student's marks, with at most one mistake, and the misconception that was planted."""
     sitting = paper.sitting(f"student{number}@example.org")
-    student = Student(rng, HABITS[number % len(HABITS)], rng.choice(".,"))
+    habit, spare = HABITS[number % len(HABITS)], SPARE_DIGITS[number % len(SPARE_DIGITS)]
+    student = Student(rng, habit, rng.choice(".,"), spare)
     computed = [n for n, q in sitting.questions.items() if isinstance(q, TableQuestion | BestPath)]
     target = rng.choice(computed)
     answers = {

@@ -66,17 +66,17 @@ def simulate(
 
 
 class Student:
-    """Rounds or truncates at every step, and goes on from what they wrote."""
+    """Rounds or truncates at every step, keeping `spare` digits that they do not write."""
 
-    def __init__(self, rng: random.Random, habit: Habit, decimal_mark: str) -> None:
-        self.rng, self.habit, self.decimal_mark = rng, habit, decimal_mark
-        self.written: dict[str, dict[Entry, float]] = {}
+    def __init__(self, rng: random.Random, habit: Habit, decimal_mark: str, spare: int = 0) -> None:
+        self.rng, self.habit, self.decimal_mark, self.spare = rng, habit, decimal_mark, spare
+        self.kept: dict[str, dict[Entry, float]] = {}
         self.misconceptions: dict[str, str] = {}
 
     def answer(self, question: Question, mistake: str | None) -> dict[Slot, str]:
         if mistake == "blank":
             return {}
-        known = self.written.setdefault(question.exercise.model, {})
+        known = self.kept.setdefault(question.exercise.model, {})
         for kind in question.exercise.given:
             known |= {entry: float(value) for entry, value in question.given_values(kind).items()}
         if isinstance(question, TableQuestion):
@@ -97,6 +97,7 @@ class Student:
         self, question: TableQuestion, known: dict[Entry, float], mistake: str | None
     ) -> dict[Slot, str]:
         problem, digits = question.problem, question.exercise.digits
+        working = digits + self.spare
         right = [question.work.truth(entry) for entry in question.entries.values()]
         ideas = [
             idea
@@ -110,15 +111,16 @@ class Student:
         slipped = self.rng.choice([s for s, v in zip(question.entries, right, strict=True) if v])
         entries = {}
         for slot, entry in question.entries.items():
-            value = Calculator(problem, idea, known, habit=self.habit, digits=digits)(entry)
+            value = Calculator(problem, idea, known, habit=self.habit, digits=working)(entry)
             if slips and slot == slipped:
                 factor = 1 + self.rng.choice((-1, 1)) * self.rng.uniform(0.03, 0.5)
-                value = self.habit.shorten(digits)(
+                value = self.habit.shorten(working)(
                     value * factor if value * factor < 1 else value / factor
                 )
             if 0 <= value <= 1:
                 known[entry] = value
-            entries[slot] = f"{value:.{digits}g}".replace(".", self.decimal_mark)
+            written = self.habit.shorten(digits)(value)
+            entries[slot] = f"{written:.{digits}g}".replace(".", self.decimal_mark)
         return entries
 
     def _path(

@@ -73,6 +73,10 @@ class NumberFormat:
         """Whether the number is shown with nothing lost."""
         return _fits(value, len(self.round(value).as_tuple().digits))
 
+    def equals(self, value: Number | float) -> str:
+        """The sign to put before the number: ≈ if it is shortened."""
+        return "=" if self.is_exact(value) else "≈"
+
 
 def _fits(value: Number | float, digits: int) -> bool:
     context = wide_context(digits)

@@ -80,7 +80,7 @@ class Derivation:
         result = style(self.value)
         steps = dict.fromkeys([self.label, self.formula, self.numbers(style)])
         steps.pop(result, None)
-        return f"{' = '.join(steps)} {'=' if style.is_exact(self.value) else '≈'} {result}"
+        return f"{' = '.join(steps)} {style.equals(self.value)} {result}"
 
     def __repr__(self) -> str:
         return self.text()

@@ -48,7 +48,7 @@ def leaves(expression: Expression) -> Iterator[Leaf]:
         yield expression
 
 
-_OPERATIONS: dict[str, Callable[[list[Any]], Any]] = {
+OPERATIONS: dict[str, Callable[[list[Any]], Any]] = {
     "×": math.prod,
     "+": sum,
     "max": max,
@@ -65,7 +65,7 @@ def evaluate(
     if not isinstance(expression, Operation):
         return value_of(expression)
     values = [evaluate(term, value_of, shorten) for term in expression.terms]
-    result = _OPERATIONS[expression.sign](values)
+    result = OPERATIONS[expression.sign](values)
     return shorten(result) if shorten else result
 
 

@@ -1,7 +1,8 @@
 """When a typed number counts as equal to a value, at a stated number of significant digits."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 # Floats hold 0.0175 a hair too low. The margin keeps that from moving a digit.
@@ -19,6 +20,22 @@ def close(typed: float, value: float, digits: int, units: float = 1) -> bool:
     return abs(typed - value) <= units * unit(value, digits) * MARGIN
 
 
+def completes(typed: float, others: Iterable[float], digits: int) -> bool:
+    """Whether an entry of a distribution is 1 minus the others."""
+    rest = round(1 - sum(others), 14)
+    return rest > 0 and close(typed, rest, digits)
+
+
+def truncated(value: float, digits: int) -> float:
+    step = unit(value, digits)
+    return step and step * math.floor(value * MARGIN / step)
+
+
+def rounded(value: float, digits: int) -> float:
+    step = unit(value, digits)
+    return step and step * math.floor(value * MARGIN / step + 0.5)
+
+
 class Habit(NamedTuple):
     """A way of working by hand: rounding or truncating each entry, or each operation too."""
 
@@ -26,11 +43,7 @@ class Habit(NamedTuple):
     every_operation: bool
 
     def shorten(self, digits: int) -> Callable[[float], float]:
-        def shortened(value: float) -> float:
-            step = unit(value, digits)
-            return step and step * math.floor(value * MARGIN / step + (not self.truncates) / 2)
-
-        return shortened
+        return partial(truncated if self.truncates else rounded, digits=digits)
 
 
 HABITS = [Habit(truncates, every) for every in (False, True) for truncates in (False, True)]

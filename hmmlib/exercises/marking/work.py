@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from hmmlib.exercises.marking.precision import HABITS, Habit, close
+from hmmlib.exercises.marking.drift import SpareDigits, by_hand
+from hmmlib.exercises.marking.precision import HABITS, Habit, close, completes
 from hmmlib.exercises.marking.routes import routes
 from hmmlib.exercises.marking.verdicts import Verdict
 from hmmlib.exercises.problem import Problem
@@ -65,6 +66,7 @@ class Work:
         self.own: dict[Entry, float] = {}
         self._digits: dict[Entry, int] = {}
         self._calculators: dict[tuple[type, Habit | None, int], Calculator] = {}
+        self._spare: dict[tuple[type, int], SpareDigits] = {}
         self._sound: dict[Entry, bool] = {}
 
     def record(self, entry: Entry, value: float, digits: int) -> None:
@@ -86,10 +88,25 @@ class Work:
 
     def gives(self, formulas: Formulas, expression: Expression, value: float, digits: int) -> bool:
         """Whether a value is what the expression makes of the student's own entries."""
-        return close(value, self.calculator(formulas).compute(expression), digits) or any(
-            close(value, self.calculator(formulas, habit, digits).compute(expression), digits, 0.5)
-            for habit in HABITS
-        )
+        exact = self.calculator(formulas).compute(expression)
+        if close(value, exact, digits):
+            return True
+        # A hundred roundings cannot drift this far, and most wrong values stop here.
+        if not math.isclose(value, exact, rel_tol=10 ** (3 - digits)):
+            return False
+        hands = [self.calculator(formulas, habit, digits) for habit in HABITS]
+        spare = self._spare_digits(formulas, digits)
+        try:
+            spans = by_hand(expression, hands, digits), spare(expression)
+        except ZeroDivisionError:
+            return False
+        return any(span.holds(value, digits) for span in spans)
+
+    def _spare_digits(self, formulas: Formulas, digits: int) -> SpareDigits:
+        key = type(formulas), digits
+        if key not in self._spare:
+            self._spare[key] = SpareDigits(self.problem, formulas, self.own, self._digits, digits)
+        return self._spare[key]
 
     def judge(self, entry: Entry, value: float, digits: int) -> Verdict:
         verdict = self._judge_alone(entry, value, digits)
@@ -101,8 +118,9 @@ class Work:
         if not all(other in self.own for other in others):
             return verdict
         verdicts = [self._judge_alone(other, self.own[other], digits) for other in others]
-        rest = round(1 - sum(self.own[other] for other in others), 14)
-        if rest > 0 and close(value, rest, digits) and all(v.earns for v in verdicts):
+        if completes(value, (self.own[o] for o in others), digits) and all(
+            v.earns for v in verdicts
+        ):
             return Verdict.CARRIED if Verdict.CARRIED in verdicts else Verdict.RIGHT
         return verdict
 

@@ -9,7 +9,7 @@ from itertools import product
 from typing import Any
 
 from hmmlib.exercises.answers import Answer, Form, Slot
-from hmmlib.exercises.marking.precision import close
+from hmmlib.exercises.marking.precision import close, completes
 from hmmlib.exercises.marking.verdicts import Diagnosis, Marked, Verdict
 from hmmlib.exercises.marking.work import Work
 from hmmlib.exercises.questions.base import Question, plain_markdown, verdict_of
@@ -79,6 +79,7 @@ class Counting(Question):
             return [s for s, v in typed if v is not None and close(v, float(table[s]), digits)]
 
         right = matching(self.right)
+        right += [slot for slot in self.right if self.is_remainder(answer, slot, right)]
         verdicts = {slot: verdict_of(answer.typed[slot], slot in right) for slot in self.right}
         wrong = [slot for slot, verdict in verdicts.items() if verdict is Verdict.WRONG]
         if wrong and len({typed.value for typed in answer.typed.values()}) == 1:
@@ -95,6 +96,15 @@ class Counting(Question):
                 verdicts |= dict.fromkeys(spoilt[1:], Verdict.CARRIED)
         return Marked(answer, verdicts)
 
+    def is_remainder(self, answer: Answer, slot: Slot, right: list[Slot]) -> bool:
+        """Whether an entry is 1 minus the rest of its row, which is right."""
+        others = [other for other in self.right if other[0] == slot[0] and other != slot]
+        value = answer.typed[slot].value
+        if value is None or not self.right[slot] or any(other not in right for other in others):
+            return False
+        rest = [answer.typed[other].value for other in others]
+        return completes(value, rest, self.exercise.digits)
+
     def miscounted(self, row: int) -> Iterator[dict[Slot, Fraction]]:
         """The row after one slip: a pair counted once too often or too seldom, or its total."""
         counts = (self.counts[row] + self.exercise.smoothing).tolist()
@@ -106,7 +116,7 @@ class Counting(Question):
     def explain(self, slot: Slot) -> list[str]:
         (r, c), added = slot, self.exercise.smoothing
         count, total, value = self.counts[r, c], self.counts[r].sum(), self.style(self.right[slot])
-        equals = "=" if self.style.is_exact(self.right[slot]) else "≈"
+        equals = self.style.equals(self.right[slot])
         sum_ = f"({count} + {added}) / ({total} + {added * len(self.counts)})"
         return [
             self.say(

@@ -7,7 +7,7 @@ from itertools import combinations
 
 from hmmlib.exercises.answers import Answer, Form, Slot
 from hmmlib.exercises.marking.misconceptions import Misconception, misconceptions
-from hmmlib.exercises.marking.precision import HABITS, close
+from hmmlib.exercises.marking.precision import close, rounded
 from hmmlib.exercises.marking.routes import routes
 from hmmlib.exercises.marking.verdicts import Diagnosis, Marked
 from hmmlib.exercises.marking.work import Calculator
@@ -109,7 +109,7 @@ class TableQuestion(Question):
             close(value, self.work.truth(entry), digits)
             or any(self.work.gives(formulas, way, value, digits) for way in routes(formulas, entry))
             for digits in range(2, self.exercise.digits)
-            if math.isclose(value, HABITS[0].shorten(digits)(value))
+            if math.isclose(value, rounded(value, digits))
         )
 
     def mistaken(self, idea: Misconception) -> list[float]:
@@ -166,4 +166,5 @@ class Probability(TableQuestion):
         if self.problem.symbols:
             return super().explain(slot)
         steps, style = self.work.exact.explain(self.entries[slot]), NumberFormat.of(self.language)
-        return [f"{self.name_of(slot)} = {steps.numbers(style)} = {style(steps.value)}"]
+        result = f"{style.equals(steps.value)} {style(steps.value)}"
+        return [f"{self.name_of(slot)} = {steps.numbers(style)} {result}"]

@@ -186,6 +186,14 @@ def test_one_miscount_costs_one_entry(row):
     assert marks({"counting": f"0 | {row}\n1 | 2/3 | 1/3"}, chain, "")["counting"].share == 0.75
 
 
+@pytest.mark.parametrize(
+    ("row", "share"), [(".9167 | .0833", 1), (".9167 | .0831", 0.75), (".8 | .2", 0.5)]
+)
+def test_a_count_may_be_one_minus_the_rest_of_a_right_row(row, share):
+    chain = "0.2 0.8; 0.3 0.7; 0.4 0.6: 1" + " 0" * 11  # from 0: 11/12 and 1/12
+    assert marks({"counting": f"0 | {row}\n1 | 2/3 | 1/3"}, chain, "")["counting"].share == share
+
+
 def test_options_as_students_type_them():
     keys = {"options": [["α"], ["α*"], ["aucun des deux"]], "questions": "pqrst"}
     keys |= {"answers": [0, 1, 2, 2, 0]}

@@ -6,13 +6,14 @@ import secrets
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import contextmanager
 from pathlib import Path
 from urllib.parse import quote
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from tests.servers import wait_for_jupyter
 
 PATIENCE = 120  # seconds, enough for a loaded machine
 
@@ -30,7 +31,8 @@ SETTINGS = {
 def browser(program):
     path = program("chromium", "chromium-browser", "google-chrome")
     with sync_playwright() as playwright:
-        chromium = playwright.chromium.launch(executable_path=path)
+        # With no screen, a GPU would be emulated, at a cost.
+        chromium = playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
         yield chromium
         chromium.close()
 
@@ -61,22 +63,15 @@ def jupyterlab(root):
                 command, cwd=root, env=environment, stdout=output, stderr=output
             )
         try:
-            yield Lab(wait_for_address(server, home / "runtime", log), token)
+            description = wait_for_jupyter(server, home / "runtime", PATIENCE)
+            assert description, f"JupyterLab did not start:\n{log.read_text()}"
+            yield Lab(description["url"], token)
         finally:
             server.terminate()
             try:
                 server.wait(30)
             except subprocess.TimeoutExpired:
                 server.kill()
-
-
-def wait_for_address(server, runtime, log):
-    deadline = time.monotonic() + PATIENCE
-    while server.poll() is None and time.monotonic() < deadline:
-        if "is running at" in log.read_text():
-            return json.loads(next(runtime.glob("jpserver-*.json")).read_text())["url"]
-        time.sleep(0.1)
-    raise RuntimeError(f"JupyterLab did not start:\n{log.read_text()}")
 
 
 class Lab:
@@ -118,6 +113,15 @@ class Notebook:
         self.page.wait_for_function(
             "window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'"
         )
+
+    def switch_to(self, path):
+        """Drop this notebook and its kernel, and open another. It saves loading JupyterLab."""
+        self.page.evaluate("jupyterapp.serviceManager.sessions.shutdownAll()")
+        self.page.evaluate("[...jupyterapp.shell.widgets('main')].forEach(tab => tab.dispose())")
+        expect(self.cells).to_have_count(0, timeout=PATIENCE * 1000)
+        opening = "async path => { await jupyterapp.commands.execute('docmanager:open', {path}) }"
+        self.page.evaluate(opening, path)
+        self.wait_until_idle()
 
     def run_all(self):
         self.command("notebook:run-all-cells")

@@ -21,6 +21,12 @@ def lab(tmp_path_factory):
         yield lab
 
 
+@pytest.fixture(scope="module")
+def window(lab, browser):  # noqa: F811
+    with lab.open(browser, CHAPTERS[-1].name) as notebook:
+        yield notebook
+
+
 def must_change(widget, act):
     before = widget.evaluate(SHOWN)
     act()
@@ -75,26 +81,26 @@ def play(widget):
 
 
 @pytest.mark.parametrize("chapter", CHAPTERS, ids=name)
-def test_every_widget_answers(lab, browser, chapter):  # noqa: F811
-    with lab.open(browser, chapter.name) as notebook:
-        page = notebook.page
-        images = page.locator(".jp-OutputArea img")
-        expect(images.first).to_be_attached(**WAIT)  # stored, and shown though not yet trusted
-        page.wait_for_function("[...document.images].every(image => image.complete)")
-        assert all(images.evaluate_all("images => images.map(image => image.naturalWidth)"))
-        notebook.run_all()
-        assert notebook.errors() == []
-        stills = sum("Run this cell" in str(output) for output in outputs(chapter))
-        assert stills
-        expect(page.locator(WIDGET)).to_have_count(stills, **WAIT)
-        for widget in page.locator(WIDGET).all():
-            expect(widget.locator(".widget-html-content").first).to_be_attached(**WAIT)
-            if widget.locator("textarea").count():
-                practise(widget)
-            else:
-                assert play(widget)
-        assert notebook.errors() == []
-        expect(page.locator("mjx-merror")).to_have_count(0)
+def test_every_widget_answers(window, chapter):
+    window.switch_to(chapter.name)
+    page = window.page
+    images = page.locator(".jp-OutputArea img")
+    expect(images.first).to_be_attached(**WAIT)  # stored, and shown though not yet trusted
+    page.wait_for_function("[...document.images].every(image => image.complete)")
+    assert all(images.evaluate_all("images => images.map(image => image.naturalWidth)"))
+    window.run_all()
+    assert window.errors() == []
+    stills = sum("Run this cell" in str(output) for output in outputs(chapter))
+    assert stills
+    expect(page.locator(WIDGET)).to_have_count(stills, **WAIT)
+    for widget in page.locator(WIDGET).all():
+        expect(widget.locator(".widget-html-content").first).to_be_attached(**WAIT)
+        if widget.locator("textarea").count():
+            practise(widget)
+        else:
+            assert play(widget)
+    assert window.errors() == []
+    expect(page.locator("mjx-merror")).to_have_count(0)
 
 
 def test_the_stepper_from_the_keyboard_with_a_decimal_comma(lab, browser):  # noqa: F811

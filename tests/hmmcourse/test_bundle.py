@@ -5,7 +5,6 @@ import json
 import os
 import subprocess
 import sys
-import time
 import tomllib
 import urllib.request
 import zipfile
@@ -22,6 +21,7 @@ from hmmcourse.errors import CourseError
 from hmmcourse.releasing import release
 from hmmcourse.scaffold import new_course
 from tests.hmmcourse.lms.samples import files_in
+from tests.servers import wait_for_jupyter
 
 
 @pytest.fixture
@@ -48,11 +48,8 @@ def served(command, folder, runtime):
     environment["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     server = subprocess.Popen([*command, *options], cwd=folder, env=environment)
     try:
-        deadline = time.monotonic() + 600
-        while not list(runtime.glob("jpserver-*-open.html")):
-            assert server.poll() is None and time.monotonic() < deadline
-            time.sleep(0.2)
-        info = json.loads(next(runtime.glob("jpserver-*.json")).read_text())
+        info = wait_for_jupyter(server, runtime, 600)
+        assert info, "JupyterLab did not start"
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         opener.addheaders = [("Authorization", f"token {info['token']}")]
         yield lambda path: opener.open(info["url"] + path, timeout=60)

@@ -1,0 +1,15 @@
+import random
+from types import SimpleNamespace
+
+import pytest
+
+from hmmcourse.exercises import hidden, pools
+
+
+@pytest.fixture(autouse=True)
+def seeded_course(request, monkeypatch):
+    """A course draws its variants and its secret afresh. A failing test must be repeatable."""
+    rng = random.Random(request.node.name)
+    monkeypatch.setattr(pools, "random", SimpleNamespace(Random=lambda: rng))
+    secrets = SimpleNamespace(token_hex=lambda size: rng.randbytes(size).hex())
+    monkeypatch.setattr(hidden, "secrets", secrets)

@@ -11,7 +11,9 @@ MARGIN = 1 + 1e-9
 
 def unit(value: float, digits: int) -> float:
     """One unit of the last significant digit. Only 0 is close to 0."""
-    return 10.0 ** (math.floor(math.log10(value * MARGIN)) - digits + 1) if value > 1e-290 else 0
+    if not 1e-290 < value < 1e290:  # dividing by a student's tiny entry can overflow
+        return 0
+    return 10.0 ** (math.floor(math.log10(value * MARGIN)) - digits + 1)
 
 
 def close(typed: float, value: float, digits: int, units: float = 1) -> bool:
@@ -28,12 +30,12 @@ def completes(typed: float, others: Iterable[float], digits: int) -> bool:
 
 def truncated(value: float, digits: int) -> float:
     step = unit(value, digits)
-    return step and step * math.floor(value * MARGIN / step)
+    return step * math.floor(value * MARGIN / step) if step else value
 
 
 def rounded(value: float, digits: int) -> float:
     step = unit(value, digits)
-    return step and step * math.floor(value * MARGIN / step + 0.5)
+    return step * math.floor(value * MARGIN / step + 0.5) if step else value
 
 
 class Habit(NamedTuple):

@@ -118,9 +118,8 @@ class Work:
         if not all(other in self.own for other in others):
             return verdict
         verdicts = [self._judge_alone(other, self.own[other], digits) for other in others]
-        if completes(value, (self.own[o] for o in others), digits) and all(
-            v.earns for v in verdicts
-        ):
+        rest = [self.own[other] for other in others]
+        if completes(value, rest, digits) and all(v.earns for v in verdicts):
             return Verdict.CARRIED if Verdict.CARRIED in verdicts else Verdict.RIGHT
         return verdict
 

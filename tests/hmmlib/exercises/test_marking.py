@@ -85,6 +85,13 @@ def test_a_slip_costs_once_even_across_tables():
     assert letters(marked["smooth"]) == "cc" and marked["alpha"].misconceptions == []
 
 
+@pytest.mark.parametrize("tiny", ["1e-320", "1e-300", "1e-289"])
+def test_dividing_by_a_tiny_entry_spoils_no_other(tiny):
+    texts = {"alpha": ALPHA, "likelihood": f"P | {tiny}", "filter": "0 | .6847\n1 | .5"}
+    marked = marks(texts, filter={"times": [4]})
+    assert [letters(m) for m in marked.values()] == ["r" * 8, "w", "rw"]
+
+
 def test_one_minus_the_other_entry_is_right_only_if_that_entry_is():
     times = {"filter": {"times": [2]}}
     assert letters(marks({"filter": "0 | .0551\n1 | .9449"}, **times)["filter"]) == "rr"

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from hmmlib.exercises.marking.precision import MARGIN, rounded, truncated, unit
 from hmmlib.exercises.marking.regroupings import regroupings
-from hmmlib.exercises.problem import Problem
 from hmmlib.tables.expressions import OPERATIONS, Entry, Expression, Leaf, Operation
 from hmmlib.tables.formulas import Formulas
 
@@ -23,57 +22,64 @@ class Span(NamedTuple):
         return low / MARGIN <= value <= high * MARGIN
 
 
-def span(expression: Expression, of_leaf: Callable[[Leaf], Span], digits: int) -> Span:
+class Spans:
     """The least and greatest results, when any operation may be shortened to some digits."""
-    if not isinstance(expression, Operation):
-        return of_leaf(expression)
-    terms = [span(term, of_leaf, digits) for term in expression.terms]
-    lows, highs = [term.low for term in terms], [term.high for term in terms]
-    if expression.sign == "/":
-        lows[1], highs[1] = highs[1], lows[1]
-    operate = OPERATIONS[expression.sign]
-    return Span(operate(lows), operate(highs)).shortened(digits)
+
+    def __init__(self, of_leaf: Callable[[Leaf], Span], digits: int) -> None:
+        self.of_leaf, self.digits = of_leaf, digits
+        self._known: dict[Expression, Span] = {}
+
+    @classmethod
+    def by_hand(cls, value_of: Callable[[Leaf], float], digits: int) -> "Spans":
+        return cls(lambda leaf: Span(value_of(leaf), value_of(leaf)), digits)
+
+    def __call__(self, expression: Expression) -> Span:
+        span = self._known.get(expression)
+        if span is None:
+            span = self._known[expression] = self._work_out(expression)
+        return span
+
+    def _work_out(self, expression: Expression) -> Span:
+        if not isinstance(expression, Operation):
+            return self.of_leaf(expression)
+        terms = list(map(self, expression.terms))
+        lows, highs = [term.low for term in terms], [term.high for term in terms]
+        if expression.sign == "/":
+            lows[1], highs[1] = highs[1], lows[1]
+        operate = OPERATIONS[expression.sign]
+        return Span(operate(lows), operate(highs)).shortened(self.digits)
 
 
-def by_hand(expression: Expression, hands: Sequence[Callable[[Leaf], float]], digits: int) -> Span:
-    """What any order of operations gives. Each of `hands` is one way to come by the operands."""
-
-    def worked(form: Expression, hand: Callable[[Leaf], float]) -> Span:
-        return span(form, lambda leaf: Span(hand(leaf), hand(leaf)), digits)
-
-    spans = [worked(form, hand) for form in regroupings(expression) for hand in hands]
-    return Span(min(each.low for each in spans), max(each.high for each in spans))
-
-
-class SpareDigits:
-    """What some formulas give to a student who works with more digits than they write."""
+class Drift:
+    """What some formulas can make of one student's entries, at some number of digits."""
 
     def __init__(
         self,
-        problem: Problem,
         formulas: Formulas,
+        hands: Sequence[Callable[[Leaf], float]],
         own: Mapping[Entry, float],
         asked: Mapping[Entry, int],
         digits: int,
     ) -> None:
-        """`asked` has the digits required of each own entry, and `digits` those of the result."""
-        self.problem, self.formulas = problem, formulas
-        self.own, self.asked, self.digits = own, asked, digits
-        self._spans: dict[Leaf, Span] = {}
+        """`hands` give the operands, by each habit. `asked` is the digits of each own entry."""
+        self.formulas, self.own, self.asked, self.digits = formulas, own, asked, digits
+        self._by_hand = [Spans.by_hand(hand, digits) for hand in hands]
+        self._with_spare_digits = Spans(self._unwritten, digits + 1)  # one drifts the most
 
-    def __call__(self, expression: Expression) -> Span:
-        return span(expression, self._of_leaf, self.digits + 1)  # one spare digit drifts the most
+    def reaches(self, expression: Expression, value: float) -> bool:
+        try:
+            spans = [hand(form) for form in regroupings(expression) for hand in self._by_hand]
+            spare = self._with_spare_digits(expression)
+        except ZeroDivisionError:
+            return False
+        by_hand = Span(min(span.low for span in spans), max(span.high for span in spans))
+        return by_hand.holds(value, self.digits) or spare.holds(value, self.digits)
 
-    def _of_leaf(self, leaf: Leaf) -> Span:
-        if not isinstance(leaf, Entry):
-            probability = float(self.problem.probability(leaf))
-            return Span(probability, probability)
-        if leaf not in self._spans:
-            self._spans[leaf] = self._of_entry(leaf)
-        return self._spans[leaf]
-
-    def _of_entry(self, entry: Entry) -> Span:
-        worked = self(self.formulas.of(entry))
+    def _unwritten(self, entry: Leaf) -> Span:
+        """What a calculator may hold, where the student wrote fewer digits."""
+        if not isinstance(entry, Entry):
+            return self._by_hand[0](entry)  # a probability of the model, the same in every hand
+        worked = self._with_spare_digits(self.formulas.of(entry))
         if entry not in self.own:
             return worked
         written = self.own[entry]

@@ -1,7 +1,7 @@
 """The orders in which one formula may be worked out. They differ once each step is rounded."""
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import lru_cache, reduce
 
 from hmmlib.tables.expressions import ONE, Expression, Operation
 from hmmlib.tables.formulas import over, times
@@ -21,6 +21,7 @@ def regroupings(expression: Expression) -> Iterator[Expression]:
                 yield times(numerator, over(ONE, denominator))
 
 
+@lru_cache(4096)  # the entries of a column share one long denominator
 def _multiplied_out(expression: Expression) -> Expression:
     match expression:
         case Operation("×", (factor, Operation("+" | "max" as sign, terms))):
@@ -37,6 +38,7 @@ def _factors(expression: Expression) -> tuple[Expression, ...]:
     return (expression,)
 
 
+@lru_cache(4096)
 def _by_twos(expression: Expression, first: int) -> Expression:
     if not isinstance(expression, Operation) or expression == ONE:
         return expression

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from typing import Any
 
-from hmmlib.exercises.marking.drift import SpareDigits, by_hand
+from hmmlib.exercises.marking.drift import Drift
 from hmmlib.exercises.marking.precision import HABITS, Habit, close, completes
 from hmmlib.exercises.marking.routes import routes
 from hmmlib.exercises.marking.verdicts import Verdict
@@ -66,7 +66,7 @@ class Work:
         self.own: dict[Entry, float] = {}
         self._digits: dict[Entry, int] = {}
         self._calculators: dict[tuple[type, Habit | None, int], Calculator] = {}
-        self._spare: dict[tuple[type, int], SpareDigits] = {}
+        self._drifts: dict[tuple[type, int], Drift] = {}
         self._sound: dict[Entry, bool] = {}
 
     def record(self, entry: Entry, value: float, digits: int) -> None:
@@ -94,19 +94,11 @@ class Work:
         # A hundred roundings cannot drift this far, and most wrong values stop here.
         if not math.isclose(value, exact, rel_tol=10 ** (3 - digits)):
             return False
-        hands = [self.calculator(formulas, habit, digits) for habit in HABITS]
-        spare = self._spare_digits(formulas, digits)
-        try:
-            spans = by_hand(expression, hands, digits), spare(expression)
-        except ZeroDivisionError:
-            return False
-        return any(span.holds(value, digits) for span in spans)
-
-    def _spare_digits(self, formulas: Formulas, digits: int) -> SpareDigits:
         key = type(formulas), digits
-        if key not in self._spare:
-            self._spare[key] = SpareDigits(self.problem, formulas, self.own, self._digits, digits)
-        return self._spare[key]
+        if key not in self._drifts:
+            hands = [self.calculator(formulas, habit, digits) for habit in HABITS]
+            self._drifts[key] = Drift(formulas, hands, self.own, self._digits, digits)
+        return self._drifts[key].reaches(expression, value)
 
     def judge(self, entry: Entry, value: float, digits: int) -> Verdict:
         verdict = self._judge_alone(entry, value, digits)

@@ -43,7 +43,7 @@ def line(model: HMM | Chain, path: Any, observations: Any = None) -> str:
     named = factors(model, path, observations)
     value = prod(named.values(), start=Fraction(1))
     numbers = " × ".join(map(DEFAULT_FORMAT, named.values()))
-    sign = "=" if DEFAULT_FORMAT.is_exact(value) else "≈"
+    sign = DEFAULT_FORMAT.equals(value)
     return f"{' '.join(named)}\n= {numbers} {sign} {DEFAULT_FORMAT(value)}"
 
 

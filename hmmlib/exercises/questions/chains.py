@@ -79,7 +79,7 @@ class Counting(Question):
             return [s for s, v in typed if v is not None and close(v, float(table[s]), digits)]
 
         right = matching(self.right)
-        right += [slot for slot in self.right if self.is_remainder(answer, slot, right)]
+        right += [s for s in self.right if s not in right and self.is_remainder(answer, s, right)]
         verdicts = {slot: verdict_of(answer.typed[slot], slot in right) for slot in self.right}
         wrong = [slot for slot, verdict in verdicts.items() if verdict is Verdict.WRONG]
         if wrong and len({typed.value for typed in answer.typed.values()}) == 1:
